@@ -1,0 +1,1 @@
+"""Turn thousands of association rules into the few worth acting on."""

@@ -1,0 +1,151 @@
+"""A set of rules, held as columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from rulee_garvis.engine.arrays import IntArray, WordArray
+from rulee_garvis.engine.baskets import Baskets
+from rulee_garvis.engine.nodes import Node, Nodes
+from rulee_garvis.engine.ragged import Ragged
+
+
+class RuleKey(NamedTuple):
+    """A rule's identity: the sorted keys of the nodes on each side."""
+
+    lhs: tuple[str, ...]
+    rhs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One rule that stands alone, for showing and storing."""
+
+    lhs: tuple[Node, ...]
+    rhs: tuple[Node, ...]
+    count: int
+    lhs_count: int
+    rhs_count: int
+    n_baskets: int
+
+    @property
+    def key(self) -> RuleKey:
+        return RuleKey(*(tuple(sorted(node.key for node in side)) for side in (self.lhs, self.rhs)))
+
+    def __str__(self) -> str:
+        return " ⇒ ".join(" + ".join(node.name for node in side) for side in (self.lhs, self.rhs))
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The bounds of the search that found a rule set."""
+
+    min_count: int
+    min_confidence: float
+    max_length: int
+    max_rhs: int
+    n_nodes: int  # the items, and with all levels the categories, that it could choose from
+
+
+class Sources(NamedTuple):
+    """What generalized rules stand for: row ``i`` replaces the rows ``members[i]`` of ``specific``.
+
+    The row of a rule that was kept as it was is empty.
+    """
+
+    specific: "RuleSet"
+    members: Ragged
+
+
+class Selection(NamedTuple):
+    """Where a filtered set came from, for the measures that are defined on the whole."""
+
+    whole: "RuleSet"
+    rows: IntArray
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuleSet:
+    """Rules ``lhs[i] ⇒ rhs[i]`` over ``nodes``. Counts are int64, out of ``n_baskets``."""
+
+    nodes: Nodes
+    lhs: Ragged
+    rhs: Ragged
+    count: IntArray
+    lhs_count: IntArray
+    rhs_count: IntArray
+    n_baskets: int
+    thresholds: Thresholds
+    baskets: Baskets | None = None  # imported rules may have none; otherwise their nodes are ``nodes``
+    sources: Sources | None = None
+    selection: Selection | None = None
+    # Columns already computed, by name.
+    cache: dict[str, Any] = field(default_factory=dict, init=False)
+
+    def __len__(self) -> int:
+        return len(self.count)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} rules from {self.n_baskets:,} baskets>"
+
+    @property
+    def lengths(self) -> IntArray:
+        return self.lhs.lengths + self.rhs.lengths
+
+    def take(self, rows: IntArray) -> Self:
+        """The rules at ``rows``, which remember the whole set that they belong to."""
+        whole, whole_rows = self.selection or (self, None)
+        return replace(
+            self,
+            lhs=self.lhs.take(rows),
+            rhs=self.rhs.take(rows),
+            count=self.count[rows],
+            lhs_count=self.lhs_count[rows],
+            rhs_count=self.rhs_count[rows],
+            sources=self.sources and Sources(self.sources.specific, self.sources.members.take(rows)),
+            selection=Selection(whole, rows if whole_rows is None else whole_rows[rows]),
+        )
+
+    def rule(self, row: int) -> Rule:
+        lhs, rhs = (tuple(self.nodes[node] for node in side[row].tolist()) for side in (self.lhs, self.rhs))
+        counts = int(self.count[row]), int(self.lhs_count[row]), int(self.rhs_count[row])
+        return Rule(lhs, rhs, *counts, self.n_baskets)
+
+    def find(self, keys: Sequence[RuleKey]) -> IntArray:
+        """The row of each key, or -1 where the set has no such rule."""
+        id_of = self.nodes.id_of_key
+        known = [rank for rank, key in enumerate(keys) if all(node in id_of for node in key.lhs + key.rhs)]
+        lhs = Ragged.from_lists([id_of[node] for node in keys[rank].lhs] for rank in known)
+        rhs = Ragged.from_lists([id_of[node] for node in keys[rank].rhs] for rank in known)
+        rows = np.full(len(keys), -1, np.int64)
+        rows[known] = self.find_sides(lhs, rhs)
+        return rows
+
+    def find_sides(self, lhs: Ragged, rhs: Ragged) -> IntArray:
+        """The row of each rule ``lhs[i] ⇒ rhs[i]``, given in this set's node ids, or -1."""
+        if not len(self) or not len(lhs):
+            return np.full(len(lhs), -1, np.int64)
+        order, prints = self._by_fingerprint
+        wanted = _fingerprints(lhs, rhs, len(self.nodes))
+        places = np.searchsorted(prints, wanted).clip(max=len(self) - 1)
+        return np.where(prints[places] == wanted, order[places], -1)
+
+    @cached_property
+    def _by_fingerprint(self) -> tuple[IntArray, WordArray]:
+        prints = _fingerprints(self.lhs, self.rhs, len(self.nodes))
+        order = np.argsort(prints)
+        return order, prints[order]
+
+
+def _fingerprints(lhs: Ragged, rhs: Ragged, n_nodes: int) -> WordArray:
+    """Sum a random 64-bit word for each node and side. Two rules agree by chance once in 2**64."""
+    words = np.random.default_rng(0).integers(2**64, size=(2, n_nodes), dtype=np.uint64)
+    prints = np.zeros(len(lhs), np.uint64)
+    for side, side_words in zip((lhs, rhs), words, strict=True):
+        running = np.zeros(len(side.values) + 1, np.uint64)
+        np.cumsum(side_words[side.values], out=running[1:])
+        prints += np.diff(running[side.offsets])
+    return prints

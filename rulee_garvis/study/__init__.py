@@ -1,0 +1,1 @@
+"""The workflow (focus, queue, judgements, jobs) and its storage."""
