@@ -22,8 +22,8 @@ class Ragged:
     values: IntArray
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "offsets", np.require(self.offsets, np.int64, "CAW"))
-        object.__setattr__(self, "values", np.require(self.values, np.int32, "CAW"))
+        object.__setattr__(self, "offsets", np.require(self.offsets, np.int64, ("C", "A", "W")))
+        object.__setattr__(self, "values", np.require(self.values, np.int32, ("C", "A", "W")))
 
     @classmethod
     def from_lengths(cls, lengths: IntArray, values: IntArray) -> Self:

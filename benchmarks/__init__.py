@@ -1,0 +1,1 @@
+"""Timings beside their targets and peers: ``python -m benchmarks DATA [PART ...]``."""
