@@ -1,6 +1,7 @@
 """The things that rules speak of: items, and the categories above them."""
 
 import difflib
+import hashlib
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from rulee_garvis.engine.arrays import BoolArray, IntArray
+from rulee_garvis.engine.arrays import BoolArray, IntArray, WordArray
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.ragged import Ragged
 
@@ -24,6 +25,12 @@ def fold(text: str) -> str:
 
 def item_key(code_or_name: str) -> str:
     return ITEM_PREFIX + fold(code_or_name)
+
+
+def key_words(keys: Iterable[str]) -> WordArray:
+    """Two 64-bit digests of each key, in two rows: one for each side of a rule."""
+    digests = b"".join(hashlib.blake2b(key.encode(), digest_size=16).digest() for key in keys)
+    return np.frombuffer(digests, "<u8").reshape(-1, 2).T
 
 
 class Node(NamedTuple):
@@ -69,6 +76,10 @@ class Nodes:
     @cached_property
     def id_of_key(self) -> dict[str, int]:
         return {key: node for node, key in enumerate(self.keys)}
+
+    @cached_property
+    def words(self) -> WordArray:
+        return key_words(self.keys)
 
     @cached_property
     def _id_of_name(self) -> dict[str, int]:

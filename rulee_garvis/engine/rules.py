@@ -9,7 +9,7 @@ import numpy as np
 
 from rulee_garvis.engine.arrays import IntArray, WordArray
 from rulee_garvis.engine.baskets import Baskets
-from rulee_garvis.engine.nodes import Node, Nodes
+from rulee_garvis.engine.nodes import Node, Nodes, key_words
 from rulee_garvis.engine.ragged import Ragged
 
 
@@ -116,35 +116,38 @@ class RuleSet:
 
     def find(self, keys: Sequence[RuleKey]) -> IntArray:
         """The row of each key, or -1 where the set has no such rule."""
-        id_of = self.nodes.id_of_key
-        known = [rank for rank, key in enumerate(keys) if all(node in id_of for node in key.lhs + key.rhs)]
-        lhs = Ragged.from_lists([id_of[node] for node in keys[rank].lhs] for rank in known)
-        rhs = Ragged.from_lists([id_of[node] for node in keys[rank].rhs] for rank in known)
-        rows = np.full(len(keys), -1, np.int64)
-        rows[known] = self.find_sides(lhs, rhs)
-        return rows
+        prints = [
+            key_words(key.lhs)[0].sum(keepdims=True) + key_words(key.rhs)[1].sum(keepdims=True)
+            for key in keys
+        ]
+        return self.find_fingerprints(np.array(prints, np.uint64).reshape(-1))
 
     def find_sides(self, lhs: Ragged, rhs: Ragged) -> IntArray:
         """The row of each rule ``lhs[i] ⇒ rhs[i]``, given in this set's node ids, or -1."""
-        if not len(self) or not len(lhs):
-            return np.full(len(lhs), -1, np.int64)
+        return self.find_fingerprints(_fingerprints(lhs, rhs, self.nodes))
+
+    def find_fingerprints(self, wanted: WordArray) -> IntArray:
+        if not len(self) or not len(wanted):
+            return np.full(len(wanted), -1, np.int64)
         order, prints = self._by_fingerprint
-        wanted = _fingerprints(lhs, rhs, len(self.nodes))
         places = np.searchsorted(prints, wanted).clip(max=len(self) - 1)
         return np.where(prints[places] == wanted, order[places], -1)
 
     @cached_property
+    def fingerprints(self) -> WordArray:
+        """A 64-bit digest of each rule's key, the same in every data set. Study files hold these."""
+        return _fingerprints(self.lhs, self.rhs, self.nodes)
+
+    @cached_property
     def _by_fingerprint(self) -> tuple[IntArray, WordArray]:
-        prints = _fingerprints(self.lhs, self.rhs, len(self.nodes))
-        order = np.argsort(prints)
-        return order, prints[order]
+        order = np.argsort(self.fingerprints)
+        return order, self.fingerprints[order]
 
 
-def _fingerprints(lhs: Ragged, rhs: Ragged, n_nodes: int) -> WordArray:
-    """Sum a random 64-bit word for each node and side. Two rules agree by chance once in 2**64."""
-    words = np.random.default_rng(0).integers(2**64, size=(2, n_nodes), dtype=np.uint64)
+def _fingerprints(lhs: Ragged, rhs: Ragged, nodes: Nodes) -> WordArray:
+    """Sum a word for each node and side. Two rules agree by chance once in 2**64."""
     prints = np.zeros(len(lhs), np.uint64)
-    for side, side_words in zip((lhs, rhs), words, strict=True):
+    for side, side_words in zip((lhs, rhs), nodes.words, strict=True):
         running = np.zeros(len(side.values) + 1, np.uint64)
         np.cumsum(side_words[side.values], out=running[1:])
         prints += np.diff(running[side.offsets])
