@@ -139,7 +139,7 @@ def goodman_kruskal_sym(table: Contingency) -> FloatArray:
 
 
 def _cell_divergence(chance: IntArray, excess: IntArray | FloatArray) -> FloatArray:
-    """O ln(O/E) − (O − E) for E = ``chance`` and O = E + ``excess``. Never negative, so sums do not cancel."""
+    """O ln(O/E) − (O − E) for E = ``chance`` and O = E + ``excess``. Never negative, so sums are safe."""
     share, observed = excess / np.maximum(chance, 1), chance + excess
     direct = observed * np.log(np.maximum(observed, 1) / np.maximum(chance, 1)) - excess
     series = 1 / 2 - share * (1 / 6 - share * (1 / 12 - share * (1 / 20 - share * (1 / 30 - share / 42))))
