@@ -1,0 +1,197 @@
+"""Jaccard distances between itemsets, counted with bitsets.
+
+An itemset stands for a set of *elements*: its nodes (J-RI), or the baskets that hold it (J-RT). Elements
+are bits, 64 to a word, and each word counts ``2**shift`` times, so a basket that occurs 40 times takes one
+bit in a word of shift 5 and one in a word of shift 3. Words are handled a block at a time, so the bitsets
+take the same memory for any number of baskets.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from rulee_garvis.engine.arrays import FloatArray, IntArray, WordArray
+from rulee_garvis.engine.baskets import Baskets
+from rulee_garvis.engine.compiled import kernel, popcount
+from rulee_garvis.engine.parcom.itemsets import Itemsets, group_equal, random_words, row_sums
+from rulee_garvis.engine.progress import Progress
+from rulee_garvis.engine.ragged import Ragged
+from rulee_garvis.engine.threads import map_chunks, spans
+
+BLOCK_WORDS = 192
+TILE_COLUMNS = 512  # with BLOCK_WORDS, 768 KB of bitsets: they stay in a core's cache
+CHUNK_CELLS = 2**18  # distances in one thread's piece of work
+BATCH_CELLS = 2**24  # distances held at once when every itemset is measured
+STAGE = "Comparing rules"
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """What one similarity needs to measure any pair of ``itemsets``."""
+
+    itemsets: Itemsets
+    sizes: FloatArray  # each itemset's number of elements
+    elements: Ragged  # the nodes of each element
+    element_of_bit: IntArray  # -1 pads a word
+    shifts: IntArray  # one a word
+    needs_every_node: bool  # an itemset has the elements with all of its nodes, or those with any
+
+    @classmethod
+    def of_items(cls, itemsets: Itemsets) -> Self:
+        used = _used_nodes(itemsets)
+        bits, shifts = _lay_out(np.arange(len(used)), np.ones(len(used), np.int64))
+        elements = Ragged(np.arange(len(used) + 1), used)
+        return cls(itemsets, itemsets.nodes.lengths.astype(np.float32), elements, bits, shifts, False)
+
+    @classmethod
+    def of_transactions(cls, itemsets: Itemsets, baskets: Baskets) -> Self:
+        used = _used_nodes(itemsets)
+        has_categories = used[-1] >= baskets.nodes.n_items
+        elements = baskets.all_levels if has_categories else baskets.items
+        bits, shifts = _lay_out(*_distinct_baskets(elements, used, itemsets))
+        return cls(itemsets, itemsets.counts.astype(np.float32), elements, bits, shifts, True)
+
+    def between(self, rows: IntArray, columns: IntArray, progress: Progress) -> FloatArray:
+        """The float32 distances from the itemsets ``rows`` to the itemsets ``columns``."""
+        return self._between(rows, columns, progress, 0.0, 1.0)
+
+    def batches(self, rows: IntArray, columns: IntArray, progress: Progress) -> Iterator[FloatArray]:
+        """``between``, a batch of rows at a time, for more rows than fit in memory."""
+        for batch in spans(len(rows), max(1, BATCH_CELLS // len(columns))):
+            yield self._between(
+                rows[batch], columns, progress, batch.start / len(rows), batch.stop / len(rows)
+            )
+
+    def nearest(self, rows: IntArray, choices: Sequence[IntArray], progress: Progress) -> list[IntArray]:
+        """For each array of itemsets in ``choices``, the position in it of the nearest to each row."""
+        columns = np.unique(np.concatenate(choices))
+        found: list[list[IntArray]] = [[] for _ in choices]
+        for distances in self.batches(rows, columns, progress):
+            for parts, choice in zip(found, choices, strict=True):
+                progress.check()
+                to_choice = distances.take(np.searchsorted(columns, choice), axis=1)
+                parts.append(to_choice.argmin(axis=1).astype(np.int16))
+        return [np.concatenate(parts) for parts in found]
+
+    def _between(
+        self, rows: IntArray, columns: IntArray, progress: Progress, start: float, end: float
+    ) -> FloatArray:
+        result = np.zeros((len(rows), len(columns)), np.float32)
+        chunks = spans(len(rows), min(max(64, CHUNK_CELLS // len(columns)), 2048))
+        blocks = spans(len(self.shifts), BLOCK_WORDS)
+
+        def add_block(block: slice, node_bits: WordArray, column_bits: WordArray, chunk: slice) -> None:
+            progress.check()
+            row_bits = self._bits(rows[chunk], node_bits)
+            _add_shared(row_bits, column_bits, self.shifts[block], result[chunk])
+            if block is blocks[-1]:
+                _shared_to_distance(result[chunk], self.sizes[rows[chunk]], self.sizes[columns])
+
+        for done, block in enumerate(blocks):
+            node_bits = np.zeros((self.itemsets.n_nodes, block.stop - block.start), np.uint64)
+            in_block = self.element_of_bit[64 * block.start : 64 * block.stop]
+            _mark_nodes(self.elements.offsets, self.elements.values, in_block, node_bits)
+            column_bits = np.ascontiguousarray(self._bits(columns, node_bits).T)
+            step = (end - start) / len(blocks)
+            within = _part_of(progress, start + done * step, step)
+            map_chunks(partial(add_block, block, node_bits, column_bits), chunks, within, STAGE)
+        return result
+
+    def _bits(self, chosen: IntArray, node_bits: WordArray) -> WordArray:
+        bits = np.empty((len(chosen), node_bits.shape[1]), np.uint64)
+        nodes = self.itemsets.nodes
+        _combine_nodes(nodes.offsets, nodes.values, chosen, node_bits, self.needs_every_node, bits)
+        return bits
+
+
+def _part_of(progress: Progress, start: float, width: float) -> Progress:
+    return Progress(lambda stage, share: progress.report(stage, start + width * share))
+
+
+def _used_nodes(itemsets: Itemsets) -> IntArray:
+    return np.flatnonzero(np.bincount(itemsets.nodes.values))
+
+
+def _distinct_baskets(baskets: Ragged, used: IntArray, itemsets: Itemsets) -> tuple[IntArray, IntArray]:
+    """One of each kind of basket that could hold an itemset, going by the ``used`` nodes, and its repeats."""
+    words = np.zeros(itemsets.n_nodes, np.uint64)
+    words[used] = random_words(len(used))
+    candidates = np.flatnonzero(baskets.count_of(words > 0) >= itemsets.nodes.lengths.min())
+    _, first, repeats = group_equal(row_sums(baskets, words)[candidates])
+    distinct = candidates[first]
+
+    # With like baskets side by side, more of an itemset's words are zero, and those are skipped.
+    commonest = np.argsort(-np.bincount(itemsets.nodes.values), kind="stable")[:64]
+    words[:] = 0
+    words[commonest] = np.uint64(1) << np.arange(len(commonest), dtype=np.uint64)[::-1]
+    order = np.argsort(row_sums(baskets, words)[distinct])
+    return distinct[order], repeats[order]
+
+
+def _lay_out(elements: IntArray, repeats: IntArray) -> tuple[IntArray, IntArray]:
+    """The element at each bit, and each word's shift: one run of words for each binary digit of repeats."""
+    runs = []
+    for shift in range(int(repeats.max(initial=1)).bit_length()):
+        run = elements[(repeats >> shift) & 1 == 1]
+        runs.append(np.concatenate([run, np.full(64 - len(run) % 64, -1)]))
+    return np.concatenate(runs), np.repeat(np.arange(len(runs)), [len(run) // 64 for run in runs])
+
+
+def _shared_to_distance(shared: FloatArray, row_sizes: FloatArray, column_sizes: FloatArray) -> None:
+    """In place. One minus a float32 share is a multiple of 2**-24, so PAM's float64 sums are exact."""
+    either = np.add.outer(row_sizes, column_sizes)
+    either -= shared
+    if not row_sizes.all():  # Two itemsets that no basket holds are alike.
+        shared[either == 0] = 1
+        either[either == 0] = 1
+    shared /= either
+    np.subtract(1, shared, out=shared)
+
+
+@kernel
+def _mark_nodes(offsets: IntArray, nodes: IntArray, element_of_bit: IntArray, node_bits: WordArray) -> None:
+    for bit in range(len(element_of_bit)):
+        element = element_of_bit[bit]
+        if element >= 0:
+            for place in range(offsets[element], offsets[element + 1]):
+                node_bits[nodes[place], bit >> 6] |= np.uint64(1) << np.uint64(bit & 63)
+
+
+@kernel
+def _combine_nodes(
+    offsets: IntArray, nodes: IntArray, chosen: IntArray, node_bits: WordArray, every: bool, bits: WordArray
+) -> None:
+    for row in range(len(chosen)):
+        for word in range(bits.shape[1]):
+            bits[row, word] = ~np.uint64(0) if every else np.uint64(0)
+        for place in range(offsets[chosen[row]], offsets[chosen[row] + 1]):
+            node = nodes[place]
+            for word in range(bits.shape[1]):
+                so_far, own = bits[row, word], node_bits[node, word]
+                bits[row, word] = so_far & own if every else so_far | own
+
+
+@kernel
+def _add_shared(row_bits: WordArray, column_bits: WordArray, shifts: IntArray, shared: FloatArray) -> None:
+    """Add the elements that each row shares with each column.
+
+    ``column_bits`` is words by columns: the inner loop runs along the columns in vector registers, and a
+    row's zero word is skipped for all of them at once.
+    """
+    counts = np.empty(TILE_COLUMNS, np.int64)
+    for start in range(0, shared.shape[1], TILE_COLUMNS):
+        for row in range(len(row_bits)):
+            tile = shared[row, start : start + TILE_COLUMNS]
+            for column in range(len(tile)):
+                counts[column] = 0
+            for word in range(len(shifts)):
+                own, shift = row_bits[row, word], shifts[word]
+                if own:
+                    others = column_bits[word, start:]
+                    for column in range(len(tile)):
+                        counts[column] += popcount(own & others[column]) << shift
+            for column in range(len(tile)):
+                tile[column] += np.float32(counts[column])

@@ -1,0 +1,55 @@
+"""The distinct itemsets of a rule set.
+
+Both similarities see only a rule's nodes, not their sides. So clustering itemsets, each weighted by its
+rules, has the same objective as clustering the rules, for far fewer pairs.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from rulee_garvis.engine.arrays import IntArray, WordArray
+from rulee_garvis.engine.ragged import Ragged
+from rulee_garvis.engine.rules import RuleSet
+
+
+@dataclass(frozen=True, eq=False)
+class Itemsets:
+    """Itemsets in the order of their first rules."""
+
+    nodes: Ragged
+    n_nodes: int
+    counts: IntArray  # the baskets that hold each
+    weights: IntArray  # the rules made of each
+    of_rule: IntArray
+
+    @classmethod
+    def of(cls, rules: RuleSet) -> Self:
+        words = random_words(len(rules.nodes))
+        of_rule, first, weights = group_equal(row_sums(rules.lhs, words) + row_sums(rules.rhs, words))
+        nodes = rules.lhs.take(first).union(rules.rhs.take(first))
+        return cls(nodes, len(rules.nodes), rules.count[first], weights, of_rule)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+
+def random_words(n_nodes: int) -> WordArray:
+    """A word for each node. The sums of two different sets of them agree by chance once in 2**64."""
+    return np.random.default_rng(0).integers(2**64, size=n_nodes, dtype=np.uint64)
+
+
+def row_sums(rows: Ragged, words: WordArray) -> WordArray:
+    """For each row, the sum of its nodes' words."""
+    running = np.zeros(len(rows.values) + 1, np.uint64)
+    np.cumsum(words[rows.values], out=running[1:])
+    return np.diff(running[rows.offsets])
+
+
+def group_equal(keys: WordArray) -> tuple[IntArray, IntArray, IntArray]:
+    """Each key's group, numbered by first appearance; then each group's first position, and its size."""
+    groups = pd.factorize(keys)[0]
+    is_first = np.diff(np.maximum.accumulate(groups), prepend=-1) > 0
+    return groups, np.flatnonzero(is_first), np.bincount(groups)
