@@ -1,0 +1,1 @@
+"""Whether a rule is real, where it holds, and what it is worth."""

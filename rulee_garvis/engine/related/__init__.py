@@ -1,0 +1,1 @@
+"""How rules bear on one another, and on what the expert knows."""
