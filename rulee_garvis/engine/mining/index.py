@@ -1,0 +1,163 @@
+"""Counting the nodes, ranking the frequent ones, and listing the baskets that hold each."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy import uint64
+
+from rulee_garvis.engine.arrays import IntArray, WordArray
+from rulee_garvis.engine.baskets import Baskets
+from rulee_garvis.engine.compiled import kernel
+from rulee_garvis.engine.mining.levels import distinct_nodes, with_ancestors
+from rulee_garvis.engine.mining.settings import MiningSettings
+from rulee_garvis.engine.mining.targets import MAY_LEFT, MAY_RIGHT, relevant_baskets, resolve_targets
+from rulee_garvis.engine.progress import Progress
+from rulee_garvis.engine.ragged import Ragged
+from rulee_garvis.engine.threads import map_chunks
+
+CELLS_PER_BLOCK = 2**18
+MOST_BLOCKS = 16
+COMMON_SHARE = 1 / 16  # a node in this share of the baskets gets a bitset over all of them
+
+
+@dataclass(frozen=True)
+class Census:
+    """What is known before the support is chosen.
+
+    Row ``i`` is ``values[starts[i]:ends[i]]``. The rows below ``n_relevant`` are the baskets that could
+    support a wanted rule; when others follow, empty rows pad the relevant ones to a whole word of 64.
+    """
+
+    starts: IntArray
+    ends: IntArray
+    values: IntArray
+    n_relevant: int
+    blocks: list[slice]  # of rows, each starting at a whole word
+    block_counts: IntArray  # blocks × nodes
+    ranked: IntArray  # the nodes that a rule may use, commonest first, and a category before its children
+    relevant_counts: IntArray  # of ``ranked``, in the relevant baskets
+    ancestors: Ragged
+    roles: IntArray
+    is_targeted: bool
+    n_nodes: int
+
+
+@dataclass(frozen=True)
+class Index:
+    """The frequent nodes by rank. The commonest have a bitset over the rows, and the rest a list of rows."""
+
+    census: Census
+    min_count: int
+    nodes: IntArray
+    rank_of: IntArray  # ``len(nodes)`` for a node that is not frequent
+    counts: IntArray
+    roles: IntArray
+    bitsets: WordArray
+    holders: Ragged
+
+
+def take_census(baskets: Baskets, settings: MiningSettings, progress: Progress) -> Census:
+    nodes = baskets.nodes
+    targets = resolve_targets(nodes, settings)
+    offsets, values = baskets.items.offsets, baskets.items.values
+    if settings.all_levels:
+        offsets, values = with_ancestors(baskets, progress)
+    starts, ends, n_relevant = offsets[:-1], offsets[1:], len(baskets)
+    if targets.groups:
+        relevant = relevant_baskets(baskets, targets)
+        padding = np.zeros(-relevant.sum() % 64, np.int64)
+        starts, ends = (np.concatenate([edge[relevant], padding, edge[~relevant]]) for edge in (starts, ends))
+        n_relevant = int(relevant.sum()) + len(padding)
+
+    n_blocks = min(len(values) // CELLS_PER_BLOCK + 1, MOST_BLOCKS)
+    cuts = {len(starts) * block // n_blocks // 64 * 64 for block in range(n_blocks)}
+    edges = sorted(cuts | {n_relevant, len(starts)})
+    blocks = [slice(*pair) for pair in pairwise(edges)]
+    block_counts = np.zeros((len(blocks), len(nodes)), np.int64)
+
+    def count_block(block: int) -> None:
+        _count_nodes(starts[blocks[block]], ends[blocks[block]], values, block_counts[block])
+
+    map_chunks(count_block, range(len(blocks)), progress, "Counting items")
+    counts = block_counts.sum(axis=0)
+    if settings.all_levels:
+        choices, ancestors = distinct_nodes(nodes, counts), nodes.ancestors
+        order = np.lexsort((-nodes.heights, -counts))
+    else:
+        choices = np.arange(len(nodes)) < nodes.n_items
+        ancestors = Ragged(np.zeros(len(nodes) + 1, np.int64), values[:0])
+        order = np.argsort(-counts, kind="stable")
+    allowed = (targets.roles[:, MAY_LEFT] | targets.roles[:, MAY_RIGHT]) > 0
+    ranked = order[(choices & allowed)[order]]
+    return Census(
+        starts=starts,
+        ends=ends,
+        values=values,
+        n_relevant=n_relevant,
+        blocks=blocks,
+        block_counts=block_counts,
+        ranked=ranked,
+        relevant_counts=block_counts[: edges.index(n_relevant)].sum(axis=0)[ranked],
+        ancestors=ancestors,
+        roles=targets.roles,
+        is_targeted=bool(targets.groups),
+        n_nodes=int(choices.sum()),
+    )
+
+
+def build_index(census: Census, min_count: int, progress: Progress) -> Index:
+    nodes = census.ranked[census.relevant_counts >= min_count]
+    rank_of = np.full(len(census.roles), len(nodes), np.int32)
+    rank_of[nodes] = np.arange(len(nodes))
+    block_counts = census.block_counts.take(nodes, axis=1)
+    counts = block_counts.sum(axis=0)
+    n_common = np.count_nonzero(counts >= COMMON_SHARE * len(census.starts))
+    bitsets = np.zeros((n_common, -(-len(census.starts) // 64)), np.uint64)
+    block_counts[:, :n_common] = 0
+    lengths = block_counts.sum(axis=0)
+    holders = Ragged.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
+    cursors = holders.offsets[:-1] + np.cumsum(block_counts, axis=0) - block_counts
+
+    def fill_block(block: int) -> None:
+        rows = census.blocks[block]
+        starts, ends = census.starts[rows], census.ends[rows]
+        _note_holders(
+            starts, ends, census.values, rows.start, rank_of, bitsets, cursors[block], holders.values
+        )
+
+    map_chunks(fill_block, range(len(census.blocks)), progress, "Indexing the baskets")
+    return Index(census, min_count, nodes, rank_of, counts, census.roles[nodes], bitsets, holders)
+
+
+# Unsigned indices spare Numba its check for negative ones.
+
+
+@kernel
+def _count_nodes(starts: IntArray, ends: IntArray, values: IntArray, counts: IntArray) -> None:
+    for row in range(len(starts)):
+        for cell in range(starts[row], ends[row]):
+            counts[uint64(values[uint64(cell)])] += 1
+
+
+@kernel
+def _note_holders(
+    starts: IntArray,
+    ends: IntArray,
+    values: IntArray,
+    first_row: int,
+    rank_of: IntArray,
+    bitsets: WordArray,
+    cursors: IntArray,
+    holders: IntArray,
+) -> None:
+    for place in range(len(starts)):
+        row = first_row + place
+        word, bit = uint64(row >> 6), uint64(1) << uint64(row & 63)
+        for cell in range(starts[place], ends[place]):
+            rank = rank_of[uint64(values[uint64(cell)])]
+            if rank < len(bitsets):
+                bitsets[uint64(rank), word] |= bit
+            elif rank < len(cursors):
+                holders[uint64(cursors[uint64(rank)])] = row
+                cursors[uint64(rank)] += 1
