@@ -71,7 +71,10 @@ def measure_column(rules: RuleSet, name: str) -> NDArray[Any]:
 
 def _columns(rules: RuleSet, measures: MeasureNames, extra: ExtraColumns) -> dict[str, Any]:
     # A Series would be matched to the rules by its index, not by position.
-    given = {name: getattr(column, "array", column) for name, column in (extra or {}).items()}
+    given = {
+        name: column.array if isinstance(column, pd.Series) else column
+        for name, column in (extra or {}).items()
+    }
     for name, column in given.items():
         if name in ("lhs", "rhs", *_COUNTS):
             raise InputError(f"Every table of rules has a column {name!r}. Give yours another name.")

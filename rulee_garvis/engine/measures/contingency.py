@@ -119,7 +119,7 @@ def collective_strength(table: Contingency) -> FloatArray:
 
 def yule_y(table: Contingency) -> FloatArray:
     agree, differ = table.n11 * table.n00, table.n10 * table.n01
-    return table.excess / (agree + differ + 2 * np.sqrt(times(agree, differ)))
+    return np.asarray(table.excess / (agree + differ + 2 * np.sqrt(times(agree, differ))))
 
 
 def _guessing_errors(table: Contingency) -> tuple[IntArray, IntArray]:
