@@ -1,0 +1,219 @@
+"""Which of the four layouts a table has."""
+
+import re
+from dataclasses import replace
+
+from rulee_garvis.formats.baskets.guess_columns import keys_in_runs
+from rulee_garvis.formats.baskets.header import is_even, keeps_to_columns, repeats_within_rows, slots
+from rulee_garvis.formats.baskets.listed import BRACKETED, split_names
+from rulee_garvis.formats.baskets.wide import id_columns
+from rulee_garvis.formats.columns import LIST_MARK, Column, Table
+from rulee_garvis.formats.findings import Findings, some
+from rulee_garvis.formats.headings import names_a_code, role, with_role, words
+from rulee_garvis.formats.options import ReadOptions
+from rulee_garvis.formats.sources import Source
+from rulee_garvis.formats.tables import Head
+from rulee_garvis.formats.values import (
+    FLAGS,
+    NO_NUMBER,
+    holds_dates,
+    holds_flags,
+    holds_numbers,
+    is_date,
+    is_number,
+)
+
+_JOINERS = ",;|\n"
+_JOINER = re.compile(f"[{_JOINERS}]")
+_ENOUGH_ROWS = 20
+
+
+def lists_items_across(source: Source, head: Head, options: ReadOptions) -> bool:
+    """Whether each cell is an item. This is told from the head alone, since such rows need not form a table."""
+    if options.item or options.layout not in (None, "baskets"):
+        return False
+    if source.lists_baskets:
+        return True
+    numbered = slots(head.headings or [])
+    if head.headings and head.width > len(head.headings) and len(head.headings) <= 2:
+        return not is_even(head) or len(head.headings) == 1
+    if not numbered and _has_joined_cells(head):
+        return False
+    if options.layout or not head.rows:
+        return True
+    if head.headings is None:
+        return not _is_unnamed_table(head, source)
+    if numbered and not repeats_within_rows(head) and not _all_flags(head):
+        stem = head.headings[numbered[0]]
+        if words(stem) in ((), ("v",), ("column",), ("x",)):
+            return not _is_unnamed_table(head, source)
+        return role(stem) == "item" or not (keeps_to_columns(head) or is_even(head))
+    return False
+
+
+def leading_id(head: Head) -> tuple[str, ...]:
+    """The first column, if it numbers rows that go on to list their items."""
+    if head.headings and head.width > 1:
+        name = head.names[0]
+        return (name,) if role(name) in ("basket", "customer") or words(name) == ("id",) else ()
+    firsts = [row[0] for row in head.rows]
+    if len(firsts) < 3 or len(set(firsts)) < len(firsts) or not all(map(_is_code, firsts)):
+        return ()
+    others = [cell for row in head.rows for cell in row[1:] if cell]
+    return (head.names[0],) if sum(map(_is_code, others)) < len(others) / 2 else ()
+
+
+def guess_layout(table: Table, options: ReadOptions, findings: Findings) -> ReadOptions:
+    """Fill in the layout and, where names are joined in a cell, their column and separator."""
+    if options.layout in (None, "baskets") and (joined := _joined_column(table, options)):
+        separator = options.item_separator or _joiner(table[joined].examples()) or ","
+        return replace(options, layout="baskets", item=joined, item_separator=separator)
+    if options.layout:
+        return options
+    if options.item or options.quantity or _has_order_headings(table, options):
+        return replace(options, layout="lines")
+    ids = [*options.basket, *id_columns(table)]
+    rest = {name: column for name, column in table.items() if name not in ids and not holds_dates(column)}
+    counted = [name for name, column in rest.items() if holds_flags(column) or _holds_quantities(column)]
+    numeric = [name for name in rest if name not in counted and holds_numbers(rest[name])]
+    plain = [name for name in numeric if role(name) is None and not names_a_code(name)]
+    if counted and len(counted) >= 0.6 * len(rest) and len(plain) <= len(counted) / 10:
+        return replace(options, layout="matrix")
+    if keys := keys_in_runs(table, options):
+        others = [column for name, column in table.items() if name not in keys[:1]]
+        if sum(not holds_numbers(column) for column in others) != 1 or len(others) > 2:
+            findings.doubts.append(
+                f"Rows share values of {keys[0]!r}, so they may be order lines. "
+                "Set basket and item, or set layout to 'records'."
+            )
+        return replace(options, layout="lines")
+    if len(counted) + len(numeric) == len(rest) and len(counted) >= len(numeric) > 0:
+        findings.doubts.append(
+            f"Columns such as {some(numeric, 3)} may hold quantities of items, or measurements. "
+            "Set layout to 'matrix' or 'records'."
+        )
+    elif with_role(table, "item") and len(table) <= 3 and not ids:
+        findings.doubts.append(
+            "The rows may be order lines, but no column clearly identifies the basket. "
+            "Set basket and item, or set layout to 'records'."
+        )
+    return replace(options, layout="records")
+
+
+def doubt_missing_header(options: ReadOptions, findings: Findings) -> None:
+    if options.layout in ("matrix", "records"):
+        findings.doubts.append(
+            "The rows look like a table, but none names its columns. Add a header; or set header to False "
+            f"and layout to {options.layout!r}; or set layout to 'baskets' if every cell is an item."
+        )
+
+
+def _is_code(text: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z#]{0,4}[-_]?\d[-\d]*", text))
+
+
+def _all_flags(head: Head) -> bool:
+    cells = {cell.casefold() for row in head.rows for cell in row[1:]}
+    return cells <= FLAGS and not cells.isdisjoint(("0", "false", "no", "?"))
+
+
+def _is_unnamed_table(head: Head, source: Source) -> bool:
+    """Whether rows with no header are order lines, a matrix or records after all."""
+    if head.width < 2 or not is_even(head):
+        return False
+    firsts = head.columns[0]
+    if _all_flags(head):
+        return len(head.rows) > 2
+    keyed = all(map(_is_code, firsts)) and len(set(firsts)) < len(firsts)
+    if keyed and any(
+        not any(map(_is_code, column)) and not any(map(is_number, column)) for column in head.columns[1:]
+    ):
+        return True
+    if len(head.rows) < _ENOUGH_ROWS:
+        return False
+    if any(all(map(is_date, column)) for column in head.columns):
+        return True
+    changes = sum(a != b for a, b in zip(firsts, firsts[1:], strict=False))
+    if keyed and head.width <= 3 and 3 < len(set(firsts)) == changes + 1:
+        return True
+    if source.settled.get("separator") == " " or head.width < 3:
+        return False
+    repeating = len({cell for row in head.rows for cell in row}) < len(head.rows) * head.width / 2
+    varied = len({tuple(row) for row in head.rows}) > head.width
+    return repeats_within_rows(head) or (repeating and varied and keeps_to_columns(head))
+
+
+def _has_joined_cells(head: Head) -> bool:
+    if head.headings is None and not (is_even(head) and head.width <= 2):
+        return False
+    if head.headings is None and head.width == 2:
+        return all(map(_is_code, head.columns[0])) and _joiner(list(head.columns[1])) is not None
+    return any(_holds_lists(cells) or _joiner(cells) for cells in map(list, head.columns))
+
+
+def _holds_lists(cells: list[str]) -> bool:
+    cells = [cell for cell in cells if cell]
+    return bool(cells) and all(cell.endswith(LIST_MARK) or BRACKETED.fullmatch(cell) for cell in cells)
+
+
+def _joiner(cells: list[str]) -> str | None:
+    joined = [cell for cell in cells if _JOINER.search(cell) and not is_number(cell) and not is_date(cell)]
+    if not joined or len(joined) < len(cells) / 5:
+        return None
+    return max(reversed(_JOINERS), key=lambda joiner: sum(joiner in cell for cell in joined))
+
+
+def _joined_column(table: Table, options: ReadOptions) -> str | None:
+    names = [options.item] if options.item else sorted(table, key=lambda name: role(name) != "item")
+    names = [name for name in names if name not in options.basket]
+    if options.item and (options.layout or options.item_separator):
+        return options.item
+    for name in names:
+        examples = table[name].examples()
+        # Intervals such as (20, 30] are bracketed too, but are values of records.
+        if _holds_lists(examples) and (role(name) or len(table) <= 2 or examples[0].endswith(LIST_MARK)):
+            return name
+    keys = options.basket or with_role(table, "basket") or with_role(table, "customer")
+    keys = [name for name in keys if holds_numbers(table[name]) or not _joiner(table[name].examples())]
+    if not options.layout and any(table[name].n_values < len(table[name]) for name in keys[:1]):
+        names = [name for name in names if _recombines(table[name]) and not with_role(table, "basket")]
+    names = [
+        name
+        for name in names
+        if name not in keys and (options.item_separator or _joiner(table[name].examples()))
+    ]
+    ids = id_columns(table) if names else []
+    for name in names:
+        alone = all(other in (name, *ids) or holds_dates(table[other]) for other in table)
+        if options.item or options.layout or role(name) in ("item", "basket") or alone:
+            return name
+    return next(iter(table)) if len(table) == 1 and role(next(iter(table))) else None
+
+
+def _recombines(column: Column) -> bool:
+    """Whether cells are a few names in many combinations, rather than names that happen to hold commas."""
+    examples = column.examples()
+    joiner = _joiner(examples)
+    lists = [split_names(text, joiner) for text in examples] if joiner else []
+    alone = {names[0] for names in lists if len(names) == 1}
+    return sum(len(names) > 1 and not alone.isdisjoint(names[1:]) for names in lists) > len(examples) / 5
+
+
+def _has_order_headings(table: Table, options: ReadOptions) -> bool:
+    items = [name for name in with_role(table, "item") if not holds_flags(table[name]) or len(table) <= 3]
+    if items and (options.basket or with_role(table, "basket")):
+        return True
+    weak_keys = with_role(table, "customer") + [name for name in table if words(name) == ("id",)]
+    repeated = [
+        name for name in [*with_role(table, "basket"), *weak_keys] if table[name].n_values < len(table[name])
+    ]
+    repeated = [name for name in repeated if role(name) == "basket" or items]
+    return any(items or names_a_code(name) for name in repeated)
+
+
+def _holds_quantities(column: Column) -> bool:
+    """Numbers that are often zero or missing, since most baskets lack most items."""
+    if not holds_numbers(column):
+        return False
+    absent = [text.casefold() in NO_NUMBER or not text.strip("0.,") for text in column.cells(slice(1000))]
+    return sum(absent) >= len(absent) / 10

@@ -1,0 +1,191 @@
+"""A file's bytes and text, from behind any compression."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import charset_normalizer
+import numpy as np
+
+from rulee_garvis.engine.errors import InputError
+from rulee_garvis.engine.nodes import fold
+from rulee_garvis.engine.progress import Progress
+from rulee_garvis.formats.findings import some
+from rulee_garvis.formats.options import SIZE_LIMIT
+
+BLOCK = 2**23
+ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+_COMPRESSIONS: dict[bytes, Callable[[Path], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_DAMAGE = (EOFError, OSError, zlib.error, zipfile.BadZipFile, lzma.LZMAError)
+# Given every code page to choose from, the library takes short Western European text for Polish or Japanese.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
+
+
+@dataclass(frozen=True)
+class Content:
+    """The unpacked bytes of a file. Only the first block is held; the rest is streamed on demand."""
+
+    name: str
+    reopen: Callable[[], IO[bytes]]
+    start: bytes
+    size: int
+    accented: bytes  # some bytes from the first that is not ASCII, which reveal the encoding
+    member: str | None = None  # the file chosen from a zip archive
+    members: tuple[str, ...] = ()
+
+    def open(self) -> IO[bytes]:
+        return io.BytesIO(self.start) if self.size == len(self.start) else self.reopen()
+
+    def encoding(self) -> str:
+        best = charset_normalizer.from_bytes(self.accented, cp_isolation=_ENCODINGS, threshold=1.0).best()
+        if best is None:
+            raise _not_text(self.name)
+        return codecs.lookup(best.encoding).name
+
+    @contextmanager
+    def text(self, encoding: str) -> Iterator[IO[str]]:
+        """The content as text with plain line ends and no byte-order mark."""
+        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+        try:
+            with io.TextIOWrapper(self.open(), codec) as stream:
+                yield stream
+        except UnicodeError:
+            raise self.undecodable(encoding) from None
+
+    def opening(self, encoding: str) -> str:
+        """The first few thousand characters. Binary content is refused."""
+        text = self.start[:8192].decode(encoding, "ignore").lstrip("\ufeff")
+        if _CONTROL_CHARACTER.search(text):
+            raise _not_text(self.name)
+        return text
+
+    def undecodable(self, encoding: str) -> InputError:
+        return InputError(f"{self.name} is not all {encoding} text. Save it as UTF-8, or set encoding.")
+
+
+def unpack(
+    path: Path,
+    *,
+    member: str | None = None,
+    size_limit: int = SIZE_LIMIT,
+    whole: bool = True,
+    progress: Progress | None = None,
+) -> Content:
+    """Open ``path`` by what it holds, whatever its name.
+
+    With ``whole``, it is read through once in bounded memory, so that damage and excess are refused before
+    any parsing. Without, only the first block is looked at.
+    """
+    try:
+        with path.open("rb") as file:
+            signature = file.read(10)
+    except OSError as error:
+        raise InputError(f"Cannot open {path}: {error.strerror}. Check the file's name.") from None
+    check_size(path.name, path.stat().st_size, size_limit)
+    reopen: Callable[[], IO[bytes]] = partial(path.open, "rb")
+    members: tuple[str, ...] = ()
+    try:
+        for pattern, decompress in _COMPRESSIONS.items():
+            if re.match(pattern, signature):
+                reopen = partial(decompress, path)
+        if signature.startswith(ZIP_SIGNATURES) and (members := _members(path, size_limit)):
+            member = choose(member, members, path.name) if member and len(members) > 1 else members[0]
+            reopen = partial(_open_member, path, member)
+        content = _scan(path.name, reopen, size_limit, whole, progress or Progress())
+    except _DAMAGE:
+        raise InputError(f"{path.name} is damaged or cut short. Copy or download it again.") from None
+    return replace(content, member=member, members=members) if members else content
+
+
+def choose(wanted: str, names: tuple[str, ...], file_name: str) -> str:
+    """The sheet or archive member that the user means."""
+    for name in (wanted, *names):
+        if name in names and fold(name) == fold(wanted):
+            return name
+    raise InputError(f"{file_name} has no sheet or file {wanted!r}. Set sheet to one of {some(names, 20)}.")
+
+
+def check_archive_size(name: str, archive: zipfile.ZipFile, size_limit: int) -> None:
+    check_size(name, sum(entry.file_size for entry in archive.infolist()), size_limit)
+
+
+def _members(path: Path, size_limit: int) -> tuple[str, ...]:
+    """The files of a zip archive, largest first. A workbook is a zip archive too, but has none."""
+    with zipfile.ZipFile(path) as archive:
+        check_archive_size(path.name, archive, size_limit)
+        if _WORKBOOK_PARTS & set(archive.namelist()):
+            return ()
+        entries = sorted(archive.infolist(), key=lambda entry: -entry.file_size)
+    names = [entry.filename for entry in entries if not entry.is_dir()]
+    if not (members := tuple(name for name in names if not Path(name).name.startswith("."))):
+        raise InputError(f"{path.name} is an empty archive. Choose a file that holds data.")
+    return members
+
+
+def _open_member(path: Path, member: str) -> IO[bytes]:
+    with zipfile.ZipFile(path) as archive:
+        try:
+            return archive.open(member)
+        except RuntimeError:
+            raise InputError(
+                f"{path.name} has a password or an unusual compression. Unpack it first."
+            ) from None
+
+
+def _scan(
+    name: str, reopen: Callable[[], IO[bytes]], size_limit: int, whole: bool, progress: Progress
+) -> Content:
+    start, size, accented = b"", 0, b""
+    with reopen() as stream:
+        # Reading on to the end of the line keeps characters whole.
+        while block := stream.read(BLOCK) + stream.readline(BLOCK):
+            progress.report("Checking the file")
+            start = start or block
+            size += len(block)
+            check_size(name, size, size_limit)
+            accented = accented or _from_first_accent(block)
+            if not whole and size > len(start):
+                break
+    if not start.strip():
+        raise InputError(f"{name} is empty. Choose a file that holds data.")
+    return Content(name, reopen, start, size, accented)
+
+
+def _from_first_accent(block: bytes) -> bytes:
+    if block.isascii():
+        return b""
+    first = int(np.argmax(np.frombuffer(block, np.int8) < 0))
+    end = first + 2**14
+    while not block[end - 2 : end].isascii():  # so as not to cut a character in two
+        end += 4
+    return block[first:end]
+
+
+def check_size(name: str, size: int, size_limit: int) -> None:
+    if size > size_limit:
+        limit = f"{size_limit / 2**30:.3g} GB" if size_limit >= 2**30 else f"{size_limit:,} bytes"
+        raise InputError(f"{name} unpacks to more than the limit of {limit}. Use less, or raise size_limit.")
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(
+        f"{name} is binary, or text in an unusual encoding. Save it as CSV in UTF-8, Excel or Parquet, "
+        "or set encoding."
+    )

@@ -1,0 +1,155 @@
+"""From a source's rows to named columns: titles, the header, and rows that are not data."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+
+import numpy as np
+
+from rulee_garvis.engine.errors import InputError
+from rulee_garvis.formats.columns import Column, Table
+from rulee_garvis.formats.headings import is_known
+from rulee_garvis.formats.sources import Source
+from rulee_garvis.formats.values import is_number
+
+Row = list[str]
+_MOST_TITLE_ROWS = 20
+_TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Head:
+    """A source's first rows, divided into title, header and data."""
+
+    skip_rows: int
+    headings: Row | None
+    rows: list[Row]  # trimmed, without empty rows or empty cells at the end
+
+    @property
+    def data_start(self) -> int:
+        return self.skip_rows + (self.headings is not None)
+
+    @cached_property
+    def width(self) -> int:
+        return max(map(len, [self.headings or [], *self.rows]))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return column_names(self.headings or [], self.width)
+
+    @cached_property
+    def columns(self) -> list[tuple[str, ...]]:
+        return list(zip_longest(*self.rows, fillvalue=""))
+
+
+def trimmed_rows(source: Source) -> list[Row]:
+    rows = [[cell.strip() for cell in row] for row in source.head]
+    for row in rows:
+        while row and not row[-1]:
+            row.pop()
+    return rows
+
+
+def divide(rows: list[Row], skip_rows: int, header: bool) -> Head:
+    while header and skip_rows < len(rows) - 1 and not rows[skip_rows]:
+        skip_rows += 1
+    headings = (rows[skip_rows] if skip_rows < len(rows) else []) if header else None
+    body = [row for row in rows[skip_rows + header :] if row and row != headings]
+    if headings and body and all(len(row) == len(headings) + 1 for row in body) and _numbered(body):
+        headings = ["", *headings]  # R gives its row names no heading
+    return Head(skip_rows, headings, body)
+
+
+def title_candidates(rows: list[Row]) -> list[int]:
+    """The rows that could be the first of a table: each is much fuller than all above it, or follows a gap."""
+    candidates, fullest = [], 0
+    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        filled = sum(map(bool, row))
+        after_gap = position and not rows[position - 1] and fullest <= 2
+        if filled and (not fullest or after_gap or (filled > fullest and fullest <= max(2, filled // 2))):
+            candidates.append(position)
+        if not is_comment(row):
+            fullest = max(fullest, filled)
+    return candidates
+
+
+def is_comment(row: Row) -> bool:
+    return bool(row) and row[0].startswith(("# ", "sep=", "% ", "// "))
+
+
+def has_known_headings(row: Row) -> bool:
+    known = sum(is_known(cell) for cell in row[:50] if not re.search(r"\d{3}", cell))
+    return known >= 2 or known == len(row) == 1
+
+
+def column_names(headings: Row, width: int) -> list[str]:
+    """A distinct name for each column."""
+    seen: Counter[str] = Counter()
+    names: dict[str, None] = {}
+    for position in range(width):
+        heading = " ".join(headings[position].split()) if position < len(headings) else ""
+        name = heading = heading or unnamed(position)
+        while name in names:
+            seen[heading] += 1
+            name = f"{heading} ({seen[heading] + 1})"
+        names[name] = None
+    return list(names)
+
+
+def unnamed(position: int) -> str:
+    return f"column {position + 1}"
+
+
+def read_table(source: Source, head: Head) -> Table:
+    """The whole table, without empty rows, repeats of the header, a row of totals or unused columns."""
+    if not head.rows:
+        raise no_rows(source, head)
+    columns = source.columns(head.data_start, head.width)
+    headings = head.headings or []
+    empty = _rows_equal_to([""] * len(columns), columns)
+    repeated = _rows_equal_to(headings, columns) if headings else empty[:0]
+    source.findings.count("Empty rows skipped", len(empty))
+    source.findings.count("Repeats of the header skipped", len(repeated))
+    kept = np.ones(len(columns[0]), bool)
+    kept[empty] = kept[repeated] = False
+    last = len(kept) - 1 - int(np.argmax(kept[::-1]))
+    if headings and _is_totals([column.cells(slice(last, last + 1))[0] for column in columns]):
+        source.findings.notes.append("The last row holds totals, and was skipped.")
+        kept[last] = False
+    if not kept.any():
+        raise no_rows(source, head)
+    if not kept.all():
+        for position, column in enumerate(columns):  # in place, to hold only one column twice
+            columns[position] = column.take(kept)
+    names = column_names(headings, len(columns))
+    return {
+        name: column
+        for position, (name, column) in enumerate(zip(names, columns, strict=True))
+        if column.n_values or name != unnamed(position)
+    }
+
+
+def no_rows(source: Source, head: Head) -> InputError:
+    if head.headings:
+        return InputError(f"{source.name} has a header but no rows. Choose a file that holds data.")
+    return InputError(f"{source.name} is empty. Choose a file that holds data, or skip fewer rows.")
+
+
+def _rows_equal_to(row: Row, columns: list[Column]) -> "np.ndarray[tuple[int], np.dtype[np.intp]]":
+    rows = None
+    for text, column in zip(row, columns, strict=False):
+        if (code := column.code_of(text)) < 0:
+            return np.empty(0, np.intp)
+        rows = np.flatnonzero(column.codes == code) if rows is None else rows[column.codes[rows] == code]
+    return np.empty(0, np.intp) if rows is None else rows
+
+
+def _is_totals(row: Row) -> bool:
+    label, *rest = [cell for cell in row if cell] or [""]
+    return bool(_TOTAL.fullmatch(label)) and all(map(is_number, rest))
+
+
+def _numbered(rows: list[Row]) -> bool:
+    return all(row[0].isdecimal() for row in rows) and len({row[0] for row in rows}) == len(rows)

@@ -1,0 +1,237 @@
+"""Taxonomies from child-parent pairs, tables of levels and product tables."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from rulee_garvis.engine.baskets import Baskets
+from rulee_garvis.engine.errors import InputError
+from rulee_garvis.engine.nodes import fold
+from rulee_garvis.engine.taxonomy import Taxonomy, missed_items
+from rulee_garvis.formats.columns import Column, Table, as_text, group_rows
+from rulee_garvis.formats.findings import Findings
+from rulee_garvis.formats.headings import is_known, names_a_code, names_a_name, role, with_role, words
+from rulee_garvis.formats.opening import Data, open_source
+from rulee_garvis.formats.options import ReadOptions
+from rulee_garvis.formats.sources import Source
+from rulee_garvis.formats.tables import Head, divide, read_table, title_candidates, trimmed_rows
+from rulee_garvis.formats.values import holds_dates, holds_flags, holds_numbers
+
+TaxonomyData = Data | Mapping[Any, Any] | Taxonomy
+_MISSED = "Items that the taxonomy gives no category"
+
+
+def read_taxonomy(
+    source: TaxonomyData,
+    *,
+    sheet: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+) -> Taxonomy:
+    """Read a taxonomy from a file, a DataFrame or a dict of child to parent or of category to members."""
+    if isinstance(source, Taxonomy):
+        return source
+    if isinstance(source, Mapping):
+        return _of_pairs(list(_pairs_in(source)))
+    opened = open_source(source, ReadOptions(sheet=sheet, separator=separator, encoding=encoding))
+    if opened.findings.doubts:
+        raise InputError(" ".join([*opened.findings.doubts, "For a taxonomy, read_taxonomy takes it."]))
+    table = read_table(opened, _find_head(opened))
+    if len(table) < 2:
+        raise InputError(
+            f"{opened.name} has one column. A taxonomy needs child,parent pairs, or an item and its "
+            "categories on each row."
+        )
+    return _of_table(table)
+
+
+def add_taxonomy(baskets: Baskets, source: TaxonomyData) -> Baskets:
+    """Put ``baskets`` under a taxonomy, in place of any that they had. Item ids and keys stay the same."""
+    placed = baskets.with_taxonomy(read_taxonomy(source))
+    findings = Findings([note for note in baskets.notes if not note.startswith(_MISSED)])
+    if placed.nodes.has_taxonomy:
+        missed = missed_items(placed.nodes)
+        findings.count(_MISSED, len(missed), missed)
+    return replace(placed, notes=tuple(findings.notes))
+
+
+def taxonomy_of_levels(item: Column, levels: Table, names: dict[str, str] | None = None) -> Taxonomy:
+    """From a column of items and columns of their categories, in any order."""
+    _, distinct = group_rows([item, *levels.values()])
+    labels = item.cells(distinct)
+    cells = {name: _category_names(name, levels[name].take(distinct)) for name in _lowest_first(levels)}
+    categories: dict[str, str] = {}
+    item_parents: list[tuple[str, str]] = []
+    category_parents: dict[tuple[str, str], None] = {}
+    for hierarchy in _hierarchies(cells):
+        # A category's id is its path from the top, so "other" under two departments is two categories.
+        prefix = f"{fold(hierarchy[0])}: " if categories else ""
+        named: list[dict[str, tuple[str, str]]] = [{} for _ in hierarchy]
+        rows = list(zip(*(cells[name] for name in reversed(hierarchy)), strict=True))
+        lowest = {}
+        for row in dict.fromkeys(rows):
+            path = above = ""
+            for level, name in zip(reversed(named), row, strict=True):
+                if name:
+                    parent, path = path, f"{path} > {fold(name)}" if path else prefix + fold(name)
+                    level.setdefault(path, (name, above))
+                    above = name
+                    if parent:
+                        category_parents[path, parent] = None
+            lowest[row] = path
+        item_parents += [(label, lowest[row]) for label, row in zip(labels, rows, strict=True) if lowest[row]]
+        for level in named:
+            uses = Counter(fold(name) for name, _ in level.values())
+            for path, (name, above) in sorted(level.items()):
+                categories[path] = f"{name} ({above})" if uses[fold(name)] > 1 and above else name
+    return Taxonomy(categories, item_parents, list(category_parents), names or {})
+
+
+def _find_head(source: Source) -> Head:
+    """A header that is taken for data does no harm, as it matches no item; so only a plain one counts."""
+    rows = trimmed_rows(source)
+    if source.header:
+        return divide(rows, 0, True)
+    starts = [start for start in title_candidates(rows) if len(rows[start]) > 1]
+    for start in starts:
+        below = {cell for row in rows[start + 1 :] if row != rows[start] for cell in row}
+        known = sum(map(is_known, rows[start]))
+        if known * 2 >= len(rows[start]) + (len(rows[start]) == 2) or (
+            known and below.isdisjoint(rows[start])
+        ):
+            return divide(rows, start, True)
+    return divide(rows, starts[0] if starts else 0, False)
+
+
+def _of_table(table: Table) -> Taxonomy:
+    parents = with_role(table, "parent")
+    item, name = _item_columns({heading: table[heading] for heading in table if heading not in parents[:1]})
+    names = dict(_filled_pairs(table[item], table[name])) if name else {}
+    levels = {heading: column for heading, column in table.items() if heading not in (item, name)}
+    if len(parents) == 1:
+        return _of_pairs(_filled_pairs(table[item], table[parents[0]]), names)
+    if len(table) == 2 and not name and not names_a_code(item):
+        pairs = _filled_pairs(table[item], *levels.values())
+        above = {fold(parent) for _, parent in pairs}
+        inner = above & {fold(child) for child, parent in pairs if fold(child) != fold(parent)}
+        # Under "item,category", an item may share its name with some other category by chance.
+        if not any(map(is_known, table)) or len(inner) * 3 >= len(above):
+            return _of_pairs(pairs)
+    return taxonomy_of_levels(table[item], _levels_among(levels), names)
+
+
+def _item_columns(table: Table) -> tuple[str, str | None]:
+    """The column that identifies the items, and the one that gives them display names."""
+    about_items = [
+        name for name in table if role(name) in ("item", "child") or (is_known(name) and not role(name))
+    ]
+    codes = [name for name in about_items if names_a_code(name)]
+    others = [name for name in table if role(name) is None] or list(table)
+    item = max(codes or about_items or others, key=lambda name: table[name].n_values)
+    names = [name for name in about_items if name != item and not holds_numbers(table[name])]
+    if not about_items and len(table) > 2:
+        twins = [name for name in table if table[name].n_values >= 0.9 * table[item].n_values]
+        if len(twins) == 2 and [holds_numbers(table[name]) for name in twins] == [True, False]:
+            return twins[0], twins[1]
+    if not codes and not holds_numbers(table[item]):
+        return item, None
+    return item, min(
+        names, key=lambda name: ("name" not in words(name), not names_a_name(name)), default=None
+    )
+
+
+def _levels_among(table: Table) -> Table:
+    """Leave out prices, dates and the like, and the codes of categories that also have a name."""
+    levels = {}
+    for name, column in table.items():
+        measure = holds_numbers(column) and not names_a_code(name) and not name.startswith("column ")
+        other = role(name) in ("item", "price", "amount") or holds_dates(column) or holds_flags(column)
+        if role(name) == "category" or not (measure or other):
+            levels[name] = column
+    for name in [name for name in levels if names_a_code(name)]:
+        code = levels[name]
+        for twin in levels:
+            if not names_a_code(twin) and words(twin)[:1] == words(name)[:1]:
+                if len(group_rows([code, levels[twin]])[1]) == len(code.labels):
+                    del levels[name]
+                    break
+    return levels
+
+
+def _lowest_first(levels: Table) -> list[str]:
+    def breadth(name: str) -> tuple[int, int]:
+        said = set(words(name))
+        wide = bool(said & {"department", "dept", "division"})
+        narrow = any(word.startswith("sub") for word in said)
+        return -len({fold(text) for text in levels[name].texts if text}), wide - narrow
+
+    return sorted(levels, key=breadth)
+
+
+def _category_names(heading: str, column: Column) -> list[str]:
+    """Bare numbers take their column's name: "aisle 61"."""
+    kind = " ".join(words(heading)[:-1] if names_a_code(heading) else words(heading))
+    prefix = f"{kind} " if kind and kind != "column" and holds_numbers(column) else ""
+    return [prefix + " ".join(text.split()) if text else "" for text in column.cells(slice(None))]
+
+
+def _hierarchies(cells: dict[str, list[str]]) -> list[list[str]]:
+    """Chains of levels, each lowest first. A column that cuts across the others, such as brand, is its own."""
+    main = with_role(cells, "category")
+    chains = [main] if main else []
+    for name in (name for name in cells if name not in main):
+        for chain in chains:
+            longer = [other for other in cells if other in chain or other == name]
+            links = [link for link in pairwise(longer) if name in link]
+            if all(_nests(cells[lower], cells[upper]) for lower, upper in links):
+                chain[:] = longer
+                break
+        else:
+            chains.append([name])
+    return chains
+
+
+def _nests(lower: list[str], upper: list[str]) -> bool:
+    parents = defaultdict(set)
+    for child, parent in set(zip(lower, upper, strict=True)):
+        if child and parent:
+            parents[fold(child)].add(fold(parent))
+    return sum(len(found) > 1 for found in parents.values()) * 4 <= len(parents)
+
+
+def _filled_pairs(first: Column, second: Column) -> list[tuple[str, str]]:
+    pairs = zip(first.cells(slice(None)), second.cells(slice(None)), strict=True)
+    return [pair for pair in pairs if all(pair)]
+
+
+def _pairs_in(mapping: Mapping[Any, Any]) -> Iterator[tuple[str, str]]:
+    for key, value in mapping.items():
+        if isinstance(value, Mapping | list | tuple | set | frozenset):
+            yield from ((as_text(member), as_text(key)) for member in value)
+            if isinstance(value, Mapping):
+                yield from _pairs_in(value)
+        elif as_text(value):
+            yield as_text(key), as_text(value)
+
+
+def _of_pairs(pairs: list[tuple[str, str]], names: dict[str, str] | None = None) -> Taxonomy:
+    """A child that is also a parent is a category. One that is its own parent is an item of the same name."""
+    names = names or {}
+    categories: dict[str, str] = {}
+    for _, parent in pairs:
+        categories.setdefault(_category_id(parent), " ".join(names.get(parent, parent).rstrip("*").split()))
+    namesakes = {fold(child) for child, parent in pairs if fold(child) == _category_id(parent)}
+    item_parents, category_parents = [], []
+    for child, parent in pairs:
+        lower, upper = _category_id(child), _category_id(parent)
+        if lower in categories and lower != upper:
+            category_parents.append((lower, upper))
+        if lower == upper or fold(child) not in namesakes:
+            item_parents.append((child, upper))
+    return Taxonomy(dict(sorted(categories.items())), item_parents, category_parents, names)
+
+
+def _category_id(name: str) -> str:
+    return fold(name).rstrip("*")
