@@ -59,10 +59,11 @@ def count_itemsets(baskets: Baskets, itemsets: Ragged, progress: Progress | None
     labels, firsts = distinct_rows(itemsets)
     lengths = itemsets.lengths[firsts]
     counts = np.full(len(firsts), len(baskets), np.int64)
-    counts[lengths == 1] = baskets.node_counts[itemsets.values[itemsets.offsets[firsts[lengths == 1]]]]
+    node_counts = baskets.holders.lengths
+    counts[lengths == 1] = node_counts[itemsets.values[itemsets.offsets[firsts[lengths == 1]]]]
 
     longer = itemsets.take(firsts[lengths > 1])
-    by_rarity = np.argsort(baskets.node_counts)
+    by_rarity = np.argsort(node_counts)
     rarest = by_rarity[np.minimum.reduceat(np.argsort(by_rarity)[longer.values], longer.offsets[:-1])]
     counts[lengths > 1] = tally(baskets, longer, baskets.holders, rarest, progress=progress)
     return counts[labels]

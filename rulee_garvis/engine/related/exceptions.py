@@ -44,7 +44,7 @@ def exceptions(
     holders = [baskets_holding(baskets, itemset) for itemset in (lhs, rhs, own)]
     a, b, ab = map(len, holders)
     az, bz, abz = (count_nodes(baskets, among) for among in holders)
-    z = baskets.node_counts
+    z = baskets.holders.lengths
 
     usable = (np.minimum(az, bz) >= max(min_count, 1)) & ~nodes.under(own)
     usable[nodes.ancestors.take(own).values] = False

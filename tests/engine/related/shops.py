@@ -2,13 +2,12 @@
 
 import random
 from dataclasses import dataclass
-from functools import cache
 
 from hypothesis import strategies as st
 
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.rules import RuleSet
-from tests.builders import SAMPLES, make_baskets, make_rules
+from tests.builders import make_baskets, make_rules
 
 
 @dataclass(repr=False)
@@ -93,10 +92,3 @@ def make_shop(seed, n_rules=60, longest=4):
 
 def shops(**options):
     return st.integers(0, 10**6).map(lambda seed: make_shop(seed, **options))
-
-
-@cache
-def groceries():
-    from rulee_garvis.formats import read_baskets
-
-    return read_baskets(SAMPLES / "groceries.csv", taxonomy=SAMPLES / "groceries-taxonomy.csv")
