@@ -35,24 +35,26 @@ class Space:
     itemsets: Itemsets
     sizes: FloatArray  # each itemset's number of elements
     elements: Ragged  # the nodes of each element
+    member_of_node: IntArray  # a node's position in ``itemsets.used``, or -1
     element_of_bit: IntArray  # -1 pads a word
     shifts: IntArray  # one a word
     needs_every_node: bool  # an itemset has the elements with all of its nodes, or those with any
 
     @classmethod
     def of_items(cls, itemsets: Itemsets) -> Self:
-        used = _used_nodes(itemsets)
-        bits, shifts = _lay_out(np.arange(len(used)), np.ones(len(used), np.int64))
-        elements = Ragged(np.arange(len(used) + 1), used)
-        return cls(itemsets, itemsets.nodes.lengths.astype(np.float32), elements, bits, shifts, False)
+        members = np.arange(len(itemsets.used))
+        sizes = itemsets.members.lengths.astype(np.float32)
+        elements = Ragged(np.arange(len(members) + 1), members)
+        return cls(itemsets, sizes, elements, members, *_lay_out(members, np.ones_like(members)), False)
 
     @classmethod
     def of_transactions(cls, itemsets: Itemsets, baskets: Baskets) -> Self:
-        used = _used_nodes(itemsets)
-        has_categories = used[-1] >= baskets.nodes.n_items
+        has_categories = itemsets.used[-1] >= baskets.nodes.n_items
         elements = baskets.all_levels if has_categories else baskets.items
-        bits, shifts = _lay_out(*_distinct_baskets(elements, used, itemsets))
-        return cls(itemsets, itemsets.counts.astype(np.float32), elements, bits, shifts, True)
+        member_of_node = np.full(len(baskets.nodes), -1)
+        member_of_node[itemsets.used] = np.arange(len(itemsets.used))
+        layout = _lay_out(*_distinct_baskets(elements, member_of_node, itemsets))
+        return cls(itemsets, itemsets.counts.astype(np.float32), elements, member_of_node, *layout, True)
 
     def between(self, rows: IntArray, columns: IntArray, progress: Progress) -> FloatArray:
         """The float32 distances from the itemsets ``rows`` to the itemsets ``columns``."""
@@ -79,30 +81,36 @@ class Space:
     def _between(
         self, rows: IntArray, columns: IntArray, progress: Progress, start: float, end: float
     ) -> FloatArray:
-        result = np.zeros((len(rows), len(columns)), np.float32)
+        result = np.empty((len(rows), len(columns)), np.float32)
         chunks = spans(len(rows), min(max(64, CHUNK_CELLS // len(columns)), 2048))
         blocks = spans(len(self.shifts), BLOCK_WORDS)
 
         def add_block(block: slice, node_bits: WordArray, column_bits: WordArray, chunk: slice) -> None:
             progress.check()
+            if block is blocks[0]:
+                result[chunk] = 0  # Pages from np.zeros would fault twice: when read, and when written.
             row_bits = self._bits(rows[chunk], node_bits)
             _add_shared(row_bits, column_bits, self.shifts[block], result[chunk])
             if block is blocks[-1]:
                 _shared_to_distance(result[chunk], self.sizes[rows[chunk]], self.sizes[columns])
 
         for done, block in enumerate(blocks):
-            node_bits = np.zeros((self.itemsets.n_nodes, block.stop - block.start), np.uint64)
-            in_block = self.element_of_bit[64 * block.start : 64 * block.stop]
-            _mark_nodes(self.elements.offsets, self.elements.values, in_block, node_bits)
+            node_bits = self._node_bits(block)
             column_bits = np.ascontiguousarray(self._bits(columns, node_bits).T)
             step = (end - start) / len(blocks)
             within = _part_of(progress, start + done * step, step)
             map_chunks(partial(add_block, block, node_bits, column_bits), chunks, within, STAGE)
         return result
 
+    def _node_bits(self, block: slice) -> WordArray:
+        bits = np.zeros((len(self.itemsets.used), block.stop - block.start), np.uint64)
+        in_block = self.element_of_bit[64 * block.start : 64 * block.stop]
+        _mark_nodes(self.elements.offsets, self.elements.values, self.member_of_node, in_block, bits)
+        return bits
+
     def _bits(self, chosen: IntArray, node_bits: WordArray) -> WordArray:
         bits = np.empty((len(chosen), node_bits.shape[1]), np.uint64)
-        nodes = self.itemsets.nodes
+        nodes = self.itemsets.members
         _combine_nodes(nodes.offsets, nodes.values, chosen, node_bits, self.needs_every_node, bits)
         return bits
 
@@ -111,23 +119,24 @@ def _part_of(progress: Progress, start: float, width: float) -> Progress:
     return Progress(lambda stage, share: progress.report(stage, start + width * share))
 
 
-def _used_nodes(itemsets: Itemsets) -> IntArray:
-    return np.flatnonzero(np.bincount(itemsets.nodes.values))
+def _distinct_baskets(
+    baskets: Ragged, member_of_node: IntArray, itemsets: Itemsets
+) -> tuple[IntArray, IntArray]:
+    """Going by the nodes in use, one of each kind of basket that could hold an itemset, and its repeats."""
 
+    def sums(word_of_member: WordArray) -> WordArray:
+        return row_sums(baskets, np.where(member_of_node >= 0, word_of_member[member_of_node], np.uint64(0)))
 
-def _distinct_baskets(baskets: Ragged, used: IntArray, itemsets: Itemsets) -> tuple[IntArray, IntArray]:
-    """One of each kind of basket that could hold an itemset, going by the ``used`` nodes, and its repeats."""
-    words = np.zeros(itemsets.n_nodes, np.uint64)
-    words[used] = random_words(len(used))
-    candidates = np.flatnonzero(baskets.count_of(words > 0) >= itemsets.nodes.lengths.min())
-    _, first, repeats = group_equal(row_sums(baskets, words)[candidates])
+    n_used = len(itemsets.used)
+    candidates = np.flatnonzero(sums(np.ones(n_used, np.uint64)) >= itemsets.members.lengths.min())
+    _, first, repeats = group_equal(sums(random_words(n_used))[candidates])
     distinct = candidates[first]
 
     # With like baskets side by side, more of an itemset's words are zero, and those are skipped.
-    commonest = np.argsort(-np.bincount(itemsets.nodes.values), kind="stable")[:64]
-    words[:] = 0
-    words[commonest] = np.uint64(1) << np.arange(len(commonest), dtype=np.uint64)[::-1]
-    order = np.argsort(row_sums(baskets, words)[distinct])
+    commonest = np.argsort(-np.bincount(itemsets.members.values), kind="stable")[:64]
+    priorities = np.zeros(n_used, np.uint64)
+    priorities[commonest] = np.uint64(1) << np.arange(len(commonest), dtype=np.uint64)[::-1]
+    order = np.argsort(sums(priorities)[distinct])
     return distinct[order], repeats[order]
 
 
@@ -140,24 +149,21 @@ def _lay_out(elements: IntArray, repeats: IntArray) -> tuple[IntArray, IntArray]
     return np.concatenate(runs), np.repeat(np.arange(len(runs)), [len(run) // 64 for run in runs])
 
 
-def _shared_to_distance(shared: FloatArray, row_sizes: FloatArray, column_sizes: FloatArray) -> None:
-    """In place. One minus a float32 share is a multiple of 2**-24, so PAM's float64 sums are exact."""
-    either = np.add.outer(row_sizes, column_sizes)
-    either -= shared
-    if not row_sizes.all():  # Two itemsets that no basket holds are alike.
-        shared[either == 0] = 1
-        either[either == 0] = 1
-    shared /= either
-    np.subtract(1, shared, out=shared)
-
-
 @kernel
-def _mark_nodes(offsets: IntArray, nodes: IntArray, element_of_bit: IntArray, node_bits: WordArray) -> None:
+def _mark_nodes(
+    offsets: IntArray,
+    nodes: IntArray,
+    member_of_node: IntArray,
+    element_of_bit: IntArray,
+    node_bits: WordArray,
+) -> None:
     for bit in range(len(element_of_bit)):
         element = element_of_bit[bit]
         if element >= 0:
             for place in range(offsets[element], offsets[element + 1]):
-                node_bits[nodes[place], bit >> 6] |= np.uint64(1) << np.uint64(bit & 63)
+                member = member_of_node[nodes[place]]
+                if member >= 0:
+                    node_bits[member, bit >> 6] |= np.uint64(1) << np.uint64(bit & 63)
 
 
 @kernel
@@ -195,3 +201,14 @@ def _add_shared(row_bits: WordArray, column_bits: WordArray, shifts: IntArray, s
                         counts[column] += popcount(own & others[column]) << shift
             for column in range(len(tile)):
                 tile[column] += np.float32(counts[column])
+
+
+@kernel
+def _shared_to_distance(shared: FloatArray, row_sizes: FloatArray, column_sizes: FloatArray) -> None:
+    """In place. One minus a float32 share is a multiple of 2**-24, so PAM's float64 sums are exact."""
+    for row in range(len(row_sizes)):
+        for column in range(len(column_sizes)):
+            either = row_sizes[row] + column_sizes[column] - shared[row, column]
+            # Two itemsets that no basket holds are alike.
+            share = shared[row, column] / either if either else np.float32(1)
+            shared[row, column] = np.float32(1) - share

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rulee_garvis.engine.arrays import IntArray, WordArray
+from rulee_garvis.engine.compiled import kernel
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.rules import RuleSet
 
@@ -19,8 +20,8 @@ from rulee_garvis.engine.rules import RuleSet
 class Itemsets:
     """Itemsets in the order of their first rules."""
 
-    nodes: Ragged
-    n_nodes: int
+    used: IntArray  # the nodes in any rule
+    members: Ragged  # each itemset's nodes, as positions in ``used``
     counts: IntArray  # the baskets that hold each
     weights: IntArray  # the rules made of each
     of_rule: IntArray
@@ -30,7 +31,9 @@ class Itemsets:
         words = random_words(len(rules.nodes))
         of_rule, first, weights = group_equal(row_sums(rules.lhs, words) + row_sums(rules.rhs, words))
         nodes = rules.lhs.take(first).union(rules.rhs.take(first))
-        return cls(nodes, len(rules.nodes), rules.count[first], weights, of_rule)
+        is_used = np.bincount(nodes.values) > 0
+        members = Ragged(nodes.offsets, (np.cumsum(is_used) - 1)[nodes.values])
+        return cls(np.flatnonzero(is_used), members, rules.count[first], weights, of_rule)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -43,9 +46,9 @@ def random_words(n_nodes: int) -> WordArray:
 
 def row_sums(rows: Ragged, words: WordArray) -> WordArray:
     """For each row, the sum of its nodes' words."""
-    running = np.zeros(len(rows.values) + 1, np.uint64)
-    np.cumsum(words[rows.values], out=running[1:])
-    return np.diff(running[rows.offsets])
+    sums = np.zeros(len(rows), np.uint64)
+    _add_words(rows.offsets, rows.values, words, sums)
+    return sums
 
 
 def group_equal(keys: WordArray) -> tuple[IntArray, IntArray, IntArray]:
@@ -53,3 +56,10 @@ def group_equal(keys: WordArray) -> tuple[IntArray, IntArray, IntArray]:
     groups = pd.factorize(keys)[0]
     is_first = np.diff(np.maximum.accumulate(groups), prepend=-1) > 0
     return groups, np.flatnonzero(is_first), np.bincount(groups)
+
+
+@kernel
+def _add_words(offsets: IntArray, nodes: IntArray, words: WordArray, sums: WordArray) -> None:
+    for row in range(len(sums)):
+        for place in range(offsets[row], offsets[row + 1]):
+            sums[row] += words[nodes[place]]

@@ -26,7 +26,7 @@ class _Costs:
         tables = self.if_added, self.extra_if_dropped
         _recount(self.distances, self.weights, medoids, self.nearest, self.two_least, *tables)
 
-    def gain(self, medoids: IntArray, cost: float) -> bool:
+    def improves(self, medoids: IntArray, cost: float) -> bool:
         """Whether ``cost`` is lower than that of ``medoids``, by more than rounding."""
         return bool(cost < self.if_added[medoids[0]] - 1e-9)
 
@@ -39,7 +39,7 @@ def build(distances: FloatArray, weights: IntArray, k: int, progress: Progress) 
         progress.report("Choosing medoids", len(medoids) / k)
         costs.update(medoids)
         best = costs.if_added.argmin()
-        if len(medoids) and not costs.gain(medoids, costs.if_added[best]):
+        if len(medoids) and not costs.improves(medoids, costs.if_added[best]):
             break
         medoids = np.append(medoids, best)
     return medoids
@@ -54,7 +54,7 @@ def swap(distances: FloatArray, weights: IntArray, medoids: IntArray, progress: 
         costs.update(medoids)
         if_swapped = costs.if_added + costs.extra_if_dropped.min(axis=0)
         best = if_swapped.argmin()
-        if not costs.gain(medoids, if_swapped[best]):
+        if not costs.improves(medoids, if_swapped[best]):
             return np.sort(medoids)
         medoids[costs.extra_if_dropped[:, best].argmin()] = best
 
