@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from rulee_garvis.engine.measures import MEASURES, Group, Measure
+from rulee_garvis.engine.measures import MEASURES, Measure
 
 PAGE = Path(__file__).with_name("measures.md")
 
@@ -116,7 +116,7 @@ def _row(measure: Measure) -> str:
 
 
 def page() -> str:
-    tables: dict[Group, str] = {}
+    tables: dict[str, str] = {}
     for measure in MEASURES.values():
         table = tables.get(measure.group, "| Measure | Meaning | Formula | Range |\n|---|---|---|---|")
         tables[measure.group] = f"{table}\n{_row(measure)}"

@@ -28,7 +28,7 @@ _MLXTEND_MEASURES = (
 def to_arrow(rules: RuleSet, measures: MeasureNames = None, extra: ExtraColumns = None) -> pa.Table:
     """The columns of ``to_frame``, with lists of names for sides and nulls for undefined values."""
     sides = {"lhs": name_lists(rules.lhs, rules.nodes), "rhs": name_lists(rules.rhs, rules.nodes)}
-    columns = _columns(rules, measures, extra)
+    columns = value_columns(rules, measures, extra)
     return pa.table(
         {name: side.cast(pa.list_(pa.string())) for name, side in sides.items()}
         | {name: pa.array(column, from_pandas=True) for name, column in columns.items()}
@@ -41,7 +41,7 @@ def to_frame(rules: RuleSet, measures: MeasureNames = None, extra: ExtraColumns 
     ``measures`` is None for the common ones, "all", or names and aliases, which head their columns as given.
     """
     sides = {"lhs": _collect(tuple, rules.lhs, rules.nodes), "rhs": _collect(tuple, rules.rhs, rules.nodes)}
-    return pd.DataFrame(sides | _columns(rules, measures, extra))
+    return pd.DataFrame(sides | value_columns(rules, measures, extra))
 
 
 def to_mlxtend(rules: RuleSet) -> pd.DataFrame:
@@ -69,7 +69,8 @@ def measure_column(rules: RuleSet, name: str) -> NDArray[Any]:
     return column.astype(np.int64) if resolve(name).is_integer else column
 
 
-def _columns(rules: RuleSet, measures: MeasureNames, extra: ExtraColumns) -> dict[str, Any]:
+def value_columns(rules: RuleSet, measures: MeasureNames, extra: ExtraColumns) -> dict[str, Any]:
+    """Every column of ``to_frame`` but the two sides."""
     # A Series would be matched to the rules by its index, not by position.
     given = {
         name: column.array if isinstance(column, pd.Series) else column

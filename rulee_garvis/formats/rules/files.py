@@ -1,0 +1,219 @@
+"""Finding the table of rules in a file, a Spark folder or a DataFrame."""
+
+import io
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.json
+import pyarrow.parquet as pq
+
+from rulee_garvis.engine.errors import InputError
+from rulee_garvis.engine.progress import Progress
+from rulee_garvis.formats.columns import Column, as_text
+from rulee_garvis.formats.containers import BLOCK, Content, check_size, unpack
+from rulee_garvis.formats.delimited import SEPARATORS, DelimitedSource
+from rulee_garvis.formats.findings import Findings, some
+from rulee_garvis.formats.json_lines import is_json, open_json
+from rulee_garvis.formats.options import ReadOptions
+from rulee_garvis.formats.parquet import is_parquet
+from rulee_garvis.formats.rules.tabular import NAME_LISTS, SIDES, find_roles
+from rulee_garvis.formats.sources import Source
+from rulee_garvis.formats.tables import Head, divide, read_table, trimmed_rows
+from rulee_garvis.formats.workbook import is_workbook, open_workbook
+
+_MOST_TITLE_ROWS = 20
+
+
+def is_rule_file(path: str | os.PathLike[str]) -> bool:
+    """Whether a file, or a folder that Spark wrote, holds rules. Only its start is read."""
+    options, progress = ReadOptions(), Progress()
+    try:
+        content = unpack(parts_of(Path(path).expanduser())[0], whole=False)
+        if is_parquet(content):
+            with content.open() as stream:
+                return bool(find_roles(pq.read_schema(stream).names))
+        if is_xml(content):
+            return re.search(rb"<(\w+:)?PMML\b", content.start[:65_536].replace(b"\0", b"")) is not None
+        return next(_rule_sources(content, options, progress, whole=False), None) is not None
+    except (InputError, OSError, pa.ArrowException):
+        return False
+
+
+def parts_of(path: Path) -> list[Path]:
+    """The file itself, or the parts in a folder that Spark wrote."""
+    if not path.is_dir():
+        return [path]
+    parts = [
+        part for part in sorted(path.iterdir()) if part.name.startswith("part") or part.suffix == ".parquet"
+    ]
+    if not (parts := [part for part in parts if part.is_file() and part.stat().st_size]):
+        raise InputError(f"{path} is a folder with none of Spark's part files. Choose a file of rules.")
+    return parts
+
+
+def is_xml(content: Content) -> bool:
+    start = content.start[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    return re.match(rb"<(\?xml|!--|!DOCTYPE|(\w+:)?PMML\b)", start) is not None
+
+
+def file_tables(
+    content: Content, options: ReadOptions, findings: Findings, progress: Progress
+) -> Iterator[pa.Table]:
+    """The columns that matter, named for their roles: one table, or one for each sheet."""
+    try:
+        if is_parquet(content):
+            yield _parquet_table(content, options.size_limit)
+            return
+        if schema := _json_lines_schema(content):
+            yield _json_lines_table(content, schema)
+            return
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{content.name} is damaged or cut short ({error}). Write it again.") from None
+    found = list(_rule_sources(content, options, progress, whole=True))
+    if not found:
+        raise _no_rule_columns(content.name)
+    sheets = [source.settled.get("sheet", "") for source, _ in found]
+    # Our own exports go on from "Rules" to "Rules 2".
+    if len(found) > 1 and not all(re.fullmatch(r"Rules( \d+)?", sheet) for sheet in sheets):
+        raise InputError(f"{content.name} has several sheets of rules. Set sheet: {some(sheets, 20)}.")
+    for source, head in found:
+        columns = read_table(source, head)
+        findings.notes += source.findings.notes
+        yield pa.table({role: _as_arrow(columns[heading]) for role, heading in find_roles(columns).items()})
+
+
+def frame_table(frame: pd.DataFrame) -> pa.Table:
+    headings = list(map(str, frame.columns))
+    columns = {}
+    for role, heading in find_roles(headings).items():
+        series = frame.iloc[:, headings.index(heading)]
+        cells = series.to_numpy(object) if role in SIDES else ()
+        if len(cells) and all(pd.api.types.is_list_like(cell) for cell in cells):
+            columns[role] = pa.array([list(map(as_text, cell)) for cell in cells], NAME_LISTS)
+        elif role not in SIDES and pd.api.types.is_numeric_dtype(series):
+            columns[role] = pa.array(series.astype(float))
+        else:
+            columns[role] = _as_arrow(Column.of_values(series.to_numpy(object)))
+    if not columns:
+        raise _no_rule_columns("The DataFrame")
+    return _typed(pa.table(columns))
+
+
+def _no_rule_columns(name: str) -> InputError:
+    return InputError(
+        f"{name} has no columns of rules. It needs lhs and rhs, antecedents and consequents, or rules such as "
+        "{a,b} => {c}. If it holds baskets, read it as baskets and mine them."
+    )
+
+
+def _as_arrow(column: Column) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(column.codes, column.labels).cast(pa.large_string())
+
+
+def _typed(table: pa.Table) -> pa.Table:
+    """Lists as ``NAME_LISTS``, figures that are numbers as float64, and the rest as text."""
+
+    def wanted(field: pa.Field) -> pa.DataType:
+        if pa.types.is_nested(field.type):
+            return NAME_LISTS
+        is_number = pa.types.is_integer(field.type) or pa.types.is_floating(field.type)
+        return pa.float64() if is_number and field.name not in SIDES else pa.large_string()
+
+    typed = table.cast(pa.schema([(field.name, wanted(field)) for field in table.schema]))
+    listed = {field.name for field in typed.schema if field.type == NAME_LISTS}
+    if listed and listed != set(SIDES).intersection(typed.column_names):
+        # Some sides are lists and some are lone names, as when a consequent has been unpacked.
+        for role in set(SIDES).intersection(typed.column_names) - listed:
+            names = typed[role].combine_chunks()
+            lists = pa.LargeListArray.from_arrays(pa.array(range(len(names) + 1), pa.int64()), names)
+            typed = typed.set_column(typed.column_names.index(role), role, lists)
+    return typed
+
+
+def _parquet_table(content: Content, size_limit: int) -> pa.Table:
+    with content.open() as stream:
+        file = pq.ParquetFile(stream)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        check_size(content.name, sum(group.total_byte_size for group in groups), size_limit)
+        if not (roles := find_roles(file.schema_arrow.names)):
+            raise _no_rule_columns(content.name)
+        table = file.read(list(roles.values()))
+    return _typed(pa.table({role: table[heading] for role, heading in roles.items()}))
+
+
+def _json_lines_schema(content: Content) -> pa.Schema | None:
+    """The columns that matter, if the first line is a rule with lists for sides, as Spark's and ours are."""
+    with suppress(ValueError, AttributeError):
+        first = json.loads(io.BytesIO(content.start).readline().decode("utf-8-sig"))
+        roles = find_roles(first.keys())
+        if "lhs" in roles and isinstance(first[roles["lhs"]], list):
+            return pa.schema(
+                (heading, pa.array([first[heading]]).type if role in SIDES else pa.float64())
+                for role, heading in roles.items()
+            )
+    return None
+
+
+def _json_lines_table(content: Content, schema: pa.Schema) -> pa.Table:
+    parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+    with content.open() as stream:
+        table = pyarrow.json.read_json(stream, pyarrow.json.ReadOptions(block_size=BLOCK), parsing)
+    return _typed(table.rename_columns(list(find_roles(schema.names))))
+
+
+def _rule_sources(
+    content: Content, options: ReadOptions, progress: Progress, *, whole: bool
+) -> Iterator[tuple[Source, Head]]:
+    if is_workbook(content):
+        first = open_workbook(content, options.sheet, options.size_limit, whole=whole)
+        for sheet in [first.settled["sheet"]] if options.sheet else first.sheets:
+            with suppress(InputError):  # an empty sheet
+                same = sheet == first.settled["sheet"]
+                source = first if same else open_workbook(content, sheet, options.size_limit, whole=whole)
+                if head := _rule_head(source):
+                    yield source, head
+        return
+    encoding = options.encoding or content.encoding()
+    if is_json(content.opening(encoding)):
+        source = open_json(content, encoding, whole=whole)
+        if head := _rule_head(source):
+            yield source, head
+        return
+    # Sides are full of commas and spaces, so it is the header that shows the separator.
+    readings = []
+    for separator in options.separator or SEPARATORS + " ":
+        with suppress(InputError):
+            source = _RuleText(content, encoding, separator, progress)
+            if head := _rule_head(source):
+                readings.append((source, head))
+    if readings:
+        yield max(readings, key=lambda reading: len(find_roles(reading[1].names)))
+
+
+def _rule_head(source: Source) -> Head | None:
+    rows = trimmed_rows(source)
+    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        if roles := find_roles(row):
+            head = divide(rows, position, header=True)
+            # "Rules" may also be a title, or an item in a basket.
+            cells = [cell for row in head.rows[:1] for cell in row]
+            if (
+                "lhs" in roles
+                or any(re.search("[=-]>|[⇒→]", cell) for cell in cells)
+                or (not cells and roles.keys() > {"rule"})
+            ):
+                return head
+    return None
+
+
+class _RuleText(DelimitedSource):
+    def _check_quotes(self, columns: list[Column]) -> None:
+        # Our own exports are quoted properly, and a long note in one would be taken for a stray quote.
+        if not (self.head and "n_baskets" in self.head[0]):
+            super()._check_quotes(columns)
