@@ -161,8 +161,9 @@ class _Recovery:
             )
         best = np.where(usable, errors.clip(max=1e300), np.inf).argmin(axis=0), np.arange(len(self.rows))
         value, error = values[best], errors[best]
-        # A short share such as 0.25 looks rounded, but if it gives a whole count it was probably not.
-        self.in_doubt |= (error >= 0.5) & ~_is_whole(value)
+        # A short share such as 0.25 looks rounded, but was not if every estimate is the same whole number.
+        agreed = (~usable | np.isclose(values, np.rint(value), 1e-12, 0)).all(axis=0)
+        self.in_doubt |= (error >= 0.5) & ~agreed
         settled = Estimate(np.rint(value), np.where(error < 0.5, 0, error + 0.5))
         apart = np.abs(values - settled.value) > errors + settled.error + 1e-9 * values
         for row in np.flatnonzero((usable & apart).any(axis=0))[:1]:

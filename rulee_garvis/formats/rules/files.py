@@ -81,7 +81,7 @@ def file_tables(
     sheets = [source.settled.get("sheet", "") for source, _ in found]
     # Our own exports go on from "Rules" to "Rules 2".
     if len(found) > 1 and not all(re.fullmatch(r"Rules( \d+)?", sheet) for sheet in sheets):
-        raise InputError(f"{content.name} has several sheets of rules. Set sheet: {some(sheets, 20)}.")
+        raise InputError(f"{content.name} has several sheets of rules. Set sheet: {some(sheets)}.")
     for source, head in found:
         columns = read_table(source, head)
         findings.notes += source.findings.notes
@@ -107,8 +107,8 @@ def frame_table(frame: pd.DataFrame) -> pa.Table:
 
 def _no_rule_columns(name: str) -> InputError:
     return InputError(
-        f"{name} has no columns of rules. It needs lhs and rhs, antecedents and consequents, or rules such as "
-        "{a,b} => {c}. If it holds baskets, read it as baskets and mine them."
+        f"{name} has no columns of rules. It needs lhs and rhs, antecedents and consequents, or rules "
+        "such as {a,b} => {c}. If it holds baskets, read it as baskets and mine them."
     )
 
 

@@ -111,7 +111,7 @@ def _list(
     else:
         raise InputError(f"Cannot read rules from a {type(source).__name__}. Give a path or a DataFrame.")
     try:
-        table = pa.concat_tables(tables)
+        table = pa.concat_tables([table for table in tables if len(table)] or tables[:1])
     except pa.ArrowInvalid:
         raise InputError("The sheets or parts have different columns. Import them one at a time.") from None
     return list_rules(table, known, options.decimal, findings, progress)
