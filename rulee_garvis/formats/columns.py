@@ -18,6 +18,8 @@ from rulee_garvis.formats.findings import some
 
 # A cell that holds a list is stored as its members, each followed by this control character.
 LIST_MARK = "\x01"
+# Spaces of every kind, and the invisible characters that exports leave round a value.
+PADDING = " \t\r\n\f\v\x00\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
 
@@ -32,13 +34,13 @@ class Column:
     @classmethod
     def of_labels(cls, codes: IntArray, labels: Any, *, distinct: bool = False) -> Self:
         """From labels that may have stray spaces and, unless ``distinct``, repeats."""
-        trimmed = pc.utf8_trim_whitespace(labels)
+        trimmed = pc.utf8_trim(labels, PADDING)
         untouched = trimmed.equals(labels)
         if distinct and untouched:
             return cls(codes, labels)
         encoded = trimmed.dictionary_encode()
         merged = encoded.indices.to_numpy()
-        respaced = [] if untouched else np.flatnonzero(np.bincount(merged) > 1)
+        respaced = np.flatnonzero(np.bincount(merged[: 0 if untouched else None]) > 1)
         names = encoded.dictionary.take(pa.array(respaced, pa.int64())).to_pylist()
         if len(encoded.dictionary) < len(labels):
             codes = merged[codes]
@@ -61,7 +63,7 @@ class Column:
     @classmethod
     def of_arrow(cls, values: Any) -> Self:
         """From a chunked Arrow array of any type."""
-        if pa.types.is_nested(values.type) or pa.types.is_null(values.type):
+        if not len(values) or pa.types.is_nested(values.type) or pa.types.is_null(values.type):
             return cls.of_values(value for chunk in values.chunks for value in chunk.to_pylist())
         encoded = values.dictionary_encode().combine_chunks()
         labels, indices = encoded.dictionary, encoded.indices.cast(pa.int32())
@@ -71,7 +73,8 @@ class Column:
             if (blank := labels.index("").as_py()) < 0:
                 blank, labels = len(labels), pa.concat_arrays([labels, pa.array([""])])
             indices = indices.fill_null(blank)
-        return cls.of_labels(indices.to_numpy(), labels, distinct=distinct)
+        narrowest = np.min_scalar_type(-len(labels) - 1)  # a wide matrix takes a byte a cell
+        return cls.of_labels(indices.to_numpy().astype(narrowest, copy=False), labels, distinct=distinct)
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -159,7 +162,7 @@ def first_rows(codes: IntArray, n_codes: int) -> IntArray:
 
 
 def group_rows(columns: Sequence[Column]) -> tuple[IntArray, IntArray]:
-    """Group rows that agree on ``columns``, in order of appearance: each row's group, each group's first row."""
+    """Group equal rows in order of appearance. Returns each row's group, and each group's first row."""
     groups, n_groups = columns[0].codes, len(columns[0].labels)
     for column in columns[1:]:
         groups, distinct = pd.factorize(groups.astype(np.int64) * len(column.labels) + column.codes)
@@ -172,7 +175,7 @@ def group_rows(columns: Sequence[Column]) -> tuple[IntArray, IntArray]:
 
 
 def as_text(value: Any) -> str:
-    """A cell as a person would type it: 7 for 7.0, a day without its midnight, nothing for a missing value."""
+    """A cell as a person would type it: 7 for 7.0, a day without its midnight, nothing if missing."""
     if isinstance(value, str):
         return value
     if isinstance(value, _COLLECTIONS):

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, AnyStr
 
 import charset_normalizer
 import numpy as np
@@ -33,7 +33,8 @@ _COMPRESSIONS: dict[bytes, Callable[[Path], Any]] = {
 }
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _DAMAGE = (EOFError, OSError, zlib.error, zipfile.BadZipFile, lzma.LZMAError)
-# Given every code page to choose from, the library takes short Western European text for Polish or Japanese.
+# In order of preference. Left to rank every code page, the library takes short Western European text for
+# Polish or Japanese, and the UTF-8 of a pound sign for two other characters.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
 
@@ -50,14 +51,18 @@ class Content:
     member: str | None = None  # the file chosen from a zip archive
     members: tuple[str, ...] = ()
 
+    @property
+    def is_held(self) -> bool:
+        return self.size == len(self.start)
+
     def open(self) -> IO[bytes]:
-        return io.BytesIO(self.start) if self.size == len(self.start) else self.reopen()
+        return io.BytesIO(self.start) if self.is_held else self.reopen()
 
     def encoding(self) -> str:
-        best = charset_normalizer.from_bytes(self.accented, cp_isolation=_ENCODINGS, threshold=1.0).best()
-        if best is None:
+        matches = charset_normalizer.from_bytes(self.accented, cp_isolation=_ENCODINGS, threshold=1000)
+        if not matches:
             raise _not_text(self.name)
-        return codecs.lookup(best.encoding).name
+        return codecs.lookup(min((match.encoding for match in matches), key=_ENCODINGS.index)).name
 
     @contextmanager
     def text(self, encoding: str) -> Iterator[IO[str]]:
@@ -72,7 +77,7 @@ class Content:
     def opening(self, encoding: str) -> str:
         """The first few thousand characters. Binary content is refused."""
         text = self.start[:8192].decode(encoding, "ignore").lstrip("\ufeff")
-        if _CONTROL_CHARACTER.search(text):
+        if len(_CONTROL_CHARACTER.findall(text)) > len(text) / 100:
             raise _not_text(self.name)
         return text
 
@@ -99,7 +104,7 @@ def unpack(
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}. Check the file's name.") from None
     check_size(path.name, path.stat().st_size, size_limit)
-    reopen: Callable[[], IO[bytes]] = partial(path.open, "rb")
+    reopen: Callable[[], IO[bytes]] = partial(_open_plain, path)
     members: tuple[str, ...] = ()
     try:
         for pattern, decompress in _COMPRESSIONS.items():
@@ -112,6 +117,12 @@ def unpack(
     except _DAMAGE:
         raise InputError(f"{path.name} is damaged or cut short. Copy or download it again.") from None
     return replace(content, member=member, members=members) if members else content
+
+
+def blocks(stream: IO[AnyStr]) -> Iterator[AnyStr]:
+    """A stream in large pieces that end with a line."""
+    while block := stream.read(BLOCK) + stream.readline(BLOCK):
+        yield block
 
 
 def choose(wanted: str, names: tuple[str, ...], file_name: str) -> str:
@@ -139,6 +150,10 @@ def _members(path: Path, size_limit: int) -> tuple[str, ...]:
     return members
 
 
+def _open_plain(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
 def _open_member(path: Path, member: str) -> IO[bytes]:
     with zipfile.ZipFile(path) as archive:
         try:
@@ -154,8 +169,7 @@ def _scan(
 ) -> Content:
     start, size, accented = b"", 0, b""
     with reopen() as stream:
-        # Reading on to the end of the line keeps characters whole.
-        while block := stream.read(BLOCK) + stream.readline(BLOCK):
+        for block in blocks(stream):
             progress.report("Checking the file")
             start = start or block
             size += len(block)

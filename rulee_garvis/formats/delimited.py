@@ -18,11 +18,12 @@ from pyarrow import csv as arrow_csv
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.formats.columns import Column
-from rulee_garvis.formats.containers import BLOCK, Content
+from rulee_garvis.formats.containers import BLOCK, Content, blocks
 from rulee_garvis.formats.sources import HEAD_ROWS, Cells, Source, cells_of_rows, columns_of_rows, join_cells
 
 # Rarest in names first, which settles a tie.
 SEPARATORS = "\t;|,"
+_CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 _CODES = re.compile(r"\d+( +\d+)*\s*")
 
 
@@ -66,7 +67,7 @@ class DelimitedSource(Source):
         with self._content.text(self._encoding) as stream:
             for _ in range(self._lines_in(skip)):
                 stream.readline()
-            while block := stream.read(BLOCK) + stream.readline():
+            for block in blocks(stream):
                 self._progress.report("Reading the file", min(done / self._content.size, 1))
                 done += len(block)
                 parts.append(self._split(block))
@@ -81,28 +82,31 @@ class DelimitedSource(Source):
 
     def _read_chunks(self, skip: int, width: int) -> list[list[pa.Array]]:
         names = [str(position) for position in range(width)]
+        content = self._content
+        longest_line = 4 * max(map(len, self._lines))
+        block_size = max(BLOCK // 8 if content.is_held else BLOCK // 2, longest_line)
+        settings = (
+            arrow_csv.ReadOptions(
+                column_names=names,
+                skip_rows=self._lines_in(skip),
+                block_size=block_size,
+                encoding=codecs.lookup(self._encoding).name,
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=self._separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                pad_short_rows=True,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, _CODED_TEXT)),
+        )
+        if content.is_held:  # on all cores, which streaming is not
+            table = arrow_csv.read_csv(pa.BufferReader(content.start), *settings)
+            return [column.chunks for column in table.columns]
         chunks: list[list[pa.Array]] = [[] for _ in names]
-        with self._content.open() as stream:
-            batches = arrow_csv.open_csv(
-                stream,
-                arrow_csv.ReadOptions(
-                    column_names=names,
-                    skip_rows=self._lines_in(skip),
-                    block_size=BLOCK // 2,
-                    encoding=codecs.lookup(self._encoding).name,
-                ),
-                arrow_csv.ParseOptions(
-                    delimiter=self._separator,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                    pad_short_rows=True,
-                ),
-                arrow_csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
-                ),
-            )
-            for done, batch in enumerate(batches):
-                self._progress.report("Reading the file", min(done * (BLOCK // 2) / self._content.size, 1))
+        with content.open() as stream:
+            for done, batch in enumerate(arrow_csv.open_csv(stream, *settings)):
+                self._progress.report("Reading the file", min(done * block_size / content.size, 1))
                 for column, chunk in zip(chunks, batch.columns, strict=True):
                     column.append(chunk)
         return chunks
@@ -122,7 +126,7 @@ class DelimitedSource(Source):
 
     def _check_quotes(self, columns: list[Column]) -> None:
         """Refuse a stray quote, which swallows the rows after it into one cell."""
-        if b'"' not in self._content.start and self._content.size == len(self._content.start):
+        if self._content.is_held and b'"' not in self._content.start:
             return
         for column in columns:
             for text in column.labels.filter(pc.match_substring(column.labels, "\n")).to_pylist():
@@ -135,13 +139,15 @@ class DelimitedSource(Source):
                     )
 
     def _choose_separator(self) -> str:
-        """The separator that splits the most rows. Sniffers want rows of one length, which baskets are not."""
+        """The separator that splits the most rows. A sniffer needs even rows, and baskets are ragged."""
         lines = [line for line in self._lines[: HEAD_ROWS // 2] if line.strip()]
         if lines and (declared := re.match(r'"?sep=([^\w"\n])', lines[0])):
             return declared[1]
         text = "".join(lines)
         present = [separator for separator in SEPARATORS if separator in text]
         if not present or (len(lines) > 10 and all(map(_CODES.fullmatch, lines[5:]))):
+            if " " in text and not _CODES.fullmatch(lines[-1]):
+                self.findings.notes.append("Rows were split at spaces. If names hold spaces, set separator.")
             return " " if " " in text else ","
         scores = {separator: self._score(lines, separator) for separator in present}
         best, *others = sorted(present, key=scores.__getitem__, reverse=True)
@@ -178,6 +184,6 @@ def split_unquoted(text: str, separator: str) -> Cells:
 
 
 def _join_chunks(chunks: list[pa.Array]) -> Column:
-    column = Column.of_arrow(pa.chunked_array(chunks, pa.dictionary(pa.int32(), pa.string())))
+    column = Column.of_arrow(pa.chunked_array(chunks, _CODED_TEXT))
     chunks.clear()  # frees each column's chunks before the next is joined
     return column

@@ -42,12 +42,12 @@ def open_lists(rows: Iterable[Any], name: str = "The list") -> Source:
 
 def _column(series: "pd.Series[Any]") -> Column:
     if isinstance(series.dtype, pd.SparseDtype):
-        series = series.sparse.to_dense()
+        series = pd.Series(series.to_numpy())
     if series.dtype == bool:
         return Column(series.to_numpy().astype(np.int8), pa.array(["False", "True"])).take(slice(None))
     if series.dtype == object or isinstance(series.dtype, pd.IntervalDtype | pd.PeriodDtype):
         return Column.of_values(series.to_numpy(object))
     if isinstance(series.dtype, pd.CategoricalDtype):
         texts = ["", *map(as_text, series.cat.categories)]
-        return Column.of_texts(series.cat.codes.to_numpy(np.int32) + 1, texts).take(slice(None))
+        return Column.of_texts(np.asarray(series.cat.codes, np.int32) + 1, texts).take(slice(None))
     return Column.of_arrow(pa.chunked_array(pa.table({"": series})[0]))

@@ -24,11 +24,11 @@ _WORDS = {
     "child": "child node narrower",
 }
 _ROLE_OF = {word: role for role, words in _WORDS.items() for word in words.split()}
-_CODE_WORDS = frozenset(["id", "no", "nr", "num", "number", "nummer", "numero", "code", "key", "ref", "index", "idx", "uuid"])
-_ITEM_CODE_WORDS = frozenset(["sku", "upc", "ean", "gtin", "barcode", "plu", "asin"])
-_NAME_WORDS = frozenset(["name", "description", "desc", "title", "label", "detail", "bezeichnung", "nom", "nome", "nombre"])
+_CODE_WORDS = {"id", "no", "nr", "num", "number", "nummer", "numero", "code", "key", "ref", "index", "uuid"}
+_ITEM_CODE_WORDS = {"sku", "upc", "ean", "gtin", "barcode", "plu", "asin"}
+_NAME_WORDS = {"name", "description", "desc", "title", "label", "detail", "bezeichnung", "nom", "nombre"}
 # Words that narrow a heading without changing what it is about.
-_FILLERS = frozenset(["unit", "line", "net", "gross", "sub", "main", "of", "de", "do", "sold", "ordered", "list", "pos", "retail"])
+_FILLERS = {"unit", "line", "net", "gross", "sub", "main", "of", "de", "do", "sold", "ordered", "list", "pos"}
 _VOCABULARY = sorted({*_ROLE_OF, *_CODE_WORDS, *_NAME_WORDS, *_FILLERS}, key=lambda word: (-len(word), word))
 _KNOWN_WORD = re.compile("|".join(_VOCABULARY))
 _RUN_TOGETHER = re.compile(f"({_KNOWN_WORD.pattern})" + f"({_KNOWN_WORD.pattern})?" * 2 + "s?")

@@ -19,7 +19,7 @@ def is_json(opening: str) -> bool:
 def open_json(content: Content, encoding: str, *, whole: bool = True) -> Source:
     # Arrow's reader refuses a column that mixes numbers and text, as invoice numbers do.
     values = islice(_values(content, encoding), None if whole else HEAD_ROWS)
-    first = next(values, [])
+    first: Any = next(values, [])
     if not isinstance(first, dict):
         return open_lists([first, *values], content.name)
     names: dict[str, Any] = {}

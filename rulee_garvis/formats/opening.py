@@ -1,7 +1,9 @@
 """From whatever the user hands over to a ``Source``, by what it holds and never by its name."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +19,13 @@ from rulee_garvis.formats.frames import open_frame, open_lists
 from rulee_garvis.formats.json_lines import is_json, open_json
 from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.parquet import is_parquet, open_parquet
-from rulee_garvis.formats.sources import Source
+from rulee_garvis.formats.sources import HEAD_ROWS, RowSource, Source
 from rulee_garvis.formats.spmf import SpmfSource, is_spmf
 from rulee_garvis.formats.workbook import is_workbook, open_workbook
 
 Data = str | os.PathLike[str] | pd.DataFrame | Iterable[Iterable[Any]]
+_BRACKETED_LINES = re.compile(r"\s*(?:[\[{][^\[\]{}\n]*[\]}]\s*)+")  # lists as Python or R print them
+_DOCUMENT = re.compile(r"\s*(%PDF-|<\?xml|<!doctype|<html|<table|<PMML|\{\\rtf)", re.IGNORECASE)
 
 
 def open_source(
@@ -61,6 +65,10 @@ def _open_file(path: Path, options: ReadOptions, progress: Progress, whole: bool
 def _open_text(content: Content, options: ReadOptions, progress: Progress, whole: bool) -> Source:
     encoding = options.encoding or content.encoding()
     opening = content.opening(encoding)
+    if _DOCUMENT.match(opening):
+        raise InputError(
+            f"{content.name} is a document, not a table. Save the data as CSV, Excel or Parquet."
+        )
     source: Source
     if is_spmf(opening):
         source = SpmfSource(content, encoding)
@@ -68,6 +76,9 @@ def _open_text(content: Content, options: ReadOptions, progress: Progress, whole
         source = open_arff(content, encoding)
     elif is_json(opening) and not options.separator:
         source = open_json(content, encoding, whole=whole)
+    elif _BRACKETED_LINES.fullmatch(opening.rpartition("\n")[0] or opening) and not options.separator:
+        with content.text(encoding) as lines:
+            source = RowSource(content.name, [[line] for line in islice(lines, None if whole else HEAD_ROWS)])
     else:
         source = DelimitedSource(content, encoding, options.separator, progress)
     source.settled["encoding"] = encoding

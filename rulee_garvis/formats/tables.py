@@ -8,13 +8,16 @@ from itertools import zip_longest
 
 import numpy as np
 
+from rulee_garvis.engine.arrays import BoolArray, IntArray
 from rulee_garvis.engine.errors import InputError
-from rulee_garvis.formats.columns import Column, Table
+from rulee_garvis.formats.columns import PADDING, Column, Table
+from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.headings import is_known
 from rulee_garvis.formats.sources import Source
-from rulee_garvis.formats.values import is_number
+from rulee_garvis.formats.values import NO, NO_NUMBER, YES, is_number
 
 Row = list[str]
+CODE_FENCE = "```"
 _MOST_TITLE_ROWS = 20
 _TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
 
@@ -25,7 +28,8 @@ class Head:
 
     skip_rows: int
     headings: Row | None
-    rows: list[Row]  # trimmed, without empty rows or empty cells at the end
+    rows: list[Row]  # trimmed, without empty rows, empty cells at the end or repeats of the header
+    header_recurs: bool = False
 
     @property
     def data_start(self) -> int:
@@ -45,7 +49,7 @@ class Head:
 
 
 def trimmed_rows(source: Source) -> list[Row]:
-    rows = [[cell.strip() for cell in row] for row in source.head]
+    rows = [[cell.strip(PADDING) for cell in row] for row in source.head]
     for row in rows:
         while row and not row[-1]:
             row.pop()
@@ -57,13 +61,14 @@ def divide(rows: list[Row], skip_rows: int, header: bool) -> Head:
         skip_rows += 1
     headings = (rows[skip_rows] if skip_rows < len(rows) else []) if header else None
     body = [row for row in rows[skip_rows + header :] if row and row != headings]
+    recurs = headings in rows[skip_rows + 1 :]
     if headings and body and all(len(row) == len(headings) + 1 for row in body) and _numbered(body):
         headings = ["", *headings]  # R gives its row names no heading
-    return Head(skip_rows, headings, body)
+    return Head(skip_rows, headings, body, recurs)
 
 
 def title_candidates(rows: list[Row]) -> list[int]:
-    """The rows that could be the first of a table: each is much fuller than all above it, or follows a gap."""
+    """The rows that could start a table: each is much fuller than all above it, or follows a gap."""
     candidates, fullest = [], 0
     for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         filled = sum(map(bool, row))
@@ -76,12 +81,18 @@ def title_candidates(rows: list[Row]) -> list[int]:
 
 
 def is_comment(row: Row) -> bool:
-    return bool(row) and row[0].startswith(("# ", "sep=", "% ", "// "))
+    return bool(row) and row[0].startswith(("# ", "sep=", "% ", "// ", CODE_FENCE))
 
 
-def has_known_headings(row: Row) -> bool:
-    known = sum(is_known(cell) for cell in row[:50] if not re.search(r"\d{3}", cell))
-    return known >= 2 or known == len(row) == 1
+def count_known_headings(head: Head) -> int:
+    return sum(is_known(cell) and not resembles_data(cell, head) for cell in (head.headings or [])[:50])
+
+
+def resembles_data(heading: str, head: Head) -> bool:
+    """Whether "item 1" stands over the likes of "item 7", or over nothing that says otherwise."""
+    stem = re.sub(r"\d+", "0", heading)
+    below = (cell for row in head.rows[:5] for cell in row[:50])
+    return "0" in stem and (not head.rows or any(re.sub(r"\d+", "0", cell) == stem for cell in below))
 
 
 def column_names(headings: Row, width: int) -> list[str]:
@@ -114,10 +125,8 @@ def read_table(source: Source, head: Head) -> Table:
     source.findings.count("Repeats of the header skipped", len(repeated))
     kept = np.ones(len(columns[0]), bool)
     kept[empty] = kept[repeated] = False
-    last = len(kept) - 1 - int(np.argmax(kept[::-1]))
-    if headings and _is_totals([column.cells(slice(last, last + 1))[0] for column in columns]):
-        source.findings.notes.append("The last row holds totals, and was skipped.")
-        kept[last] = False
+    if headings:
+        _drop_margins(kept, columns, head, source.findings)
     if not kept.any():
         raise no_rows(source, head)
     if not kept.all():
@@ -137,7 +146,7 @@ def no_rows(source: Source, head: Head) -> InputError:
     return InputError(f"{source.name} is empty. Choose a file that holds data, or skip fewer rows.")
 
 
-def _rows_equal_to(row: Row, columns: list[Column]) -> "np.ndarray[tuple[int], np.dtype[np.intp]]":
+def _rows_equal_to(row: Row, columns: list[Column]) -> IntArray:
     rows = None
     for text, column in zip(row, columns, strict=False):
         if (code := column.code_of(text)) < 0:
@@ -146,9 +155,43 @@ def _rows_equal_to(row: Row, columns: list[Column]) -> "np.ndarray[tuple[int], n
     return np.empty(0, np.intp) if rows is None else rows
 
 
-def _is_totals(row: Row) -> bool:
-    label, *rest = [cell for cell in row if cell] or [""]
-    return bool(_TOTAL.fullmatch(label)) and all(map(is_number, rest))
+def _drop_margins(kept: BoolArray, columns: list[Column], head: Head, findings: Findings) -> None:
+    """Unmark a row of units under the header, and totals or a remark at the foot."""
+    if _starts_with_units(head):
+        findings.notes.append(
+            f"The row of units under the header was skipped ({some(filter(None, head.rows[0]))})."
+        )
+        kept[np.argmax(kept)] = False
+    while kept.any():
+        last = len(kept) - 1 - int(np.argmax(kept[::-1]))
+        row = [column.cells(slice(last, last + 1))[0] for column in columns]
+        label, *rest = filter(None, row)
+        totals = _TOTAL.fullmatch(label) and all(map(is_number, rest))
+        stray = not rest and label == row[0] and not is_number(label) and _is_remark(label, head)
+        if not (totals or stray or label == CODE_FENCE) or len(kept) - last > _MOST_TITLE_ROWS:
+            return
+        findings.notes.append(f"The row {some([label])} at the foot is not data, and was skipped.")
+        kept[last] = False
+
+
+def _starts_with_units(head: Head) -> bool:
+    if len(head.rows) < 5 or not any(is_number(cell) for cell in head.rows[1]):
+        return False
+    over_numbers = [first for first, *rest in head.columns if all(map(is_number, rest[:4]))]
+    if any(is_number(cell) or cell.casefold() in YES | NO for cell in over_numbers):
+        return False
+    units = [cell for cell in over_numbers if cell]
+    only_units = len(units) == sum(map(bool, head.rows[0]))
+    return only_units or sum(cell.casefold() not in NO_NUMBER for cell in units) > 1
+
+
+def _is_remark(text: str, head: Head) -> bool:
+    """Whether a lone cell is a phrase in a column that otherwise has none."""
+    return (
+        " " in text
+        and not any(" " in cell for cell in head.columns[0][:-1] if cell != text)
+        and head.width > 1
+    )
 
 
 def _numbered(rows: list[Row]) -> bool:

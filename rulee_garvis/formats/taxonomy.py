@@ -16,10 +16,19 @@ from rulee_garvis.formats.headings import is_known, names_a_code, names_a_name, 
 from rulee_garvis.formats.opening import Data, open_source
 from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.sources import Source
-from rulee_garvis.formats.tables import Head, divide, read_table, title_candidates, trimmed_rows
+from rulee_garvis.formats.tables import (
+    Head,
+    count_known_headings,
+    divide,
+    read_table,
+    title_candidates,
+    trimmed_rows,
+)
 from rulee_garvis.formats.values import holds_dates, holds_flags, holds_numbers
 
 TaxonomyData = Data | Mapping[Any, Any] | Taxonomy
+_RANKS = {"subcategory": 0, "aisle": 1, "category": 1, "department": 2, "dept": 2}
+_FACETS = {"brand", "supplier", "manufacturer", "vendor", "type", "marke", "marque", "marca"}
 _MISSED = "Items that the taxonomy gives no category"
 
 
@@ -38,8 +47,10 @@ def read_taxonomy(
     opened = open_source(source, ReadOptions(sheet=sheet, separator=separator, encoding=encoding))
     if opened.findings.doubts:
         raise InputError(" ".join([*opened.findings.doubts, "For a taxonomy, read_taxonomy takes it."]))
-    table = read_table(opened, _find_head(opened))
-    if len(table) < 2:
+    head = _find_head(opened)
+    table = read_table(opened, head)
+    names_split = opened.settled.get("separator") == " " and any(len(row) != head.width for row in head.rows)
+    if len(table) < 2 or (names_split and not separator):
         raise InputError(
             f"{opened.name} has one column. A taxonomy needs child,parent pairs, or an item and its "
             "categories on each row."
@@ -96,12 +107,10 @@ def _find_head(source: Source) -> Head:
         return divide(rows, 0, True)
     starts = [start for start in title_candidates(rows) if len(rows[start]) > 1]
     for start in starts:
-        below = {cell for row in rows[start + 1 :] if row != rows[start] for cell in row}
-        known = sum(map(is_known, rows[start]))
-        if known * 2 >= len(rows[start]) + (len(rows[start]) == 2) or (
-            known and below.isdisjoint(rows[start])
-        ):
-            return divide(rows, start, True)
+        head = divide(rows, start, True)
+        known = count_known_headings(head)
+        if known > 1 or (known and all(map(set(rows[start]).isdisjoint, head.rows))):
+            return head
     return divide(rows, starts[0] if starts else 0, False)
 
 
@@ -150,24 +159,25 @@ def _levels_among(table: Table) -> Table:
         other = role(name) in ("item", "price", "amount") or holds_dates(column) or holds_flags(column)
         if role(name) == "category" or not (measure or other):
             levels[name] = column
+    if with_role(levels, "category"):  # beside named levels, a column with one value is a remark
+        levels = {name: column for name, column in levels.items() if role(name) or column.n_values > 1}
     for name in [name for name in levels if names_a_code(name)]:
         code = levels[name]
-        for twin in levels:
-            if not names_a_code(twin) and words(twin)[:1] == words(name)[:1]:
-                if len(group_rows([code, levels[twin]])[1]) == len(code.labels):
-                    del levels[name]
-                    break
+        twins = [twin for twin in levels if not names_a_code(twin) and words(twin)[:1] == words(name)[:1]]
+        if any(len(group_rows([code, levels[twin]])[1]) == len(code.labels) for twin in twins):
+            del levels[name]
     return levels
 
 
 def _lowest_first(levels: Table) -> list[str]:
-    def breadth(name: str) -> tuple[int, int]:
-        said = set(words(name))
-        wide = bool(said & {"department", "dept", "division"})
-        narrow = any(word.startswith("sub") for word in said)
-        return -len({fold(text) for text in levels[name].texts if text}), wide - narrow
-
-    return sorted(levels, key=breadth)
+    """A lower level has more categories. Where headings leave no doubt, they decide."""
+    ranks = {
+        name: _RANKS.get("".join(word for word in words(name) if word not in ("id", "name")))
+        for name in levels
+    }
+    if None not in ranks.values() and len(set(ranks.values())) == len(ranks):
+        return sorted(levels, key=lambda name: ranks[name] or 0)
+    return sorted(levels, key=lambda name: -len({fold(text) for text in levels[name].texts if text}))
 
 
 def _category_names(heading: str, column: Column) -> list[str]:
@@ -178,7 +188,7 @@ def _category_names(heading: str, column: Column) -> list[str]:
 
 
 def _hierarchies(cells: dict[str, list[str]]) -> list[list[str]]:
-    """Chains of levels, each lowest first. A column that cuts across the others, such as brand, is its own."""
+    """Chains of levels, lowest first. A column that cuts across the others, like brand, is its own."""
     main = with_role(cells, "category")
     chains = [main] if main else []
     for name in (name for name in cells if name not in main):
@@ -189,7 +199,8 @@ def _hierarchies(cells: dict[str, list[str]]) -> list[list[str]]:
                 chain[:] = longer
                 break
         else:
-            chains.append([name])
+            if not main or _FACETS.intersection(words(name)):
+                chains.append([name])
     return chains
 
 

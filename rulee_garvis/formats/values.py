@@ -16,7 +16,8 @@ from rulee_garvis.formats.columns import Column
 
 YES = frozenset({"1", "true", "t", "yes", "y", "x", "✓", "wahr", "vrai", "ja", "oui", "sim", "sí", "si"})
 NO = frozenset({"0", "false", "f", "no", "n", "falsch", "faux", "nein", "non", "não"})
-NO_NUMBER = frozenset({"", "?", "-", "–", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"})
+_SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+NO_NUMBER = frozenset({"", "?", "-", "–", "na", "n/a", "nan", "null", "none", "\\n", *_SPREADSHEET_ERRORS})
 FLAGS = YES | NO | NO_NUMBER
 
 _DECORATION = "[$€£¥%'’ \u00a0\u202f]|^R\\$|^(EUR|USD|GBP|CHF)|(EUR|USD|GBP|CHF)$"
@@ -31,6 +32,11 @@ _DATE = re.compile(rf"({_DAY}|[A-Za-z]{{3,9}} \d\d?, \d{{4}})(?=$|[ T]\d\d?:)")
 
 def is_number(text: str) -> bool:
     return text.isdecimal() or bool(_NUMBER.fullmatch(re.sub(_DECORATION, "", text)) and not is_date(text))
+
+
+def is_code(text: str) -> bool:
+    """Whether ``text`` is like an order's number: "1042", "C1042" or "INV-24-7"."""
+    return bool(re.fullmatch(r"[A-Za-z#]{0,5}[-_]?\d[-\d]*", text))
 
 
 def is_date(text: str) -> bool:
@@ -48,13 +54,18 @@ def holds_numbers(column: Column) -> bool:
     return bool(examples) and all(map(is_number, examples))
 
 
+def holds_mostly_numbers(column: Column) -> bool:
+    examples = column.examples(50)
+    return bool(examples) and sum(map(is_number, examples)) >= 0.9 * len(examples)
+
+
 def holds_dates(column: Column) -> bool:
     return bool(examples := column.examples(50)) and all(map(is_date, examples))
 
 
 def holds_flags(column: Column) -> bool:
     """Whether a column says yes or no, in any of the usual ways."""
-    values = {re.sub(r"[.,]0+$", "", text.casefold()) for text in column.examples(12)}
+    values = {re.sub(r"([.,]0+)?(e\+0+)?$", "", text.casefold()) for text in column.examples(12)}
     return values <= FLAGS
 
 
@@ -124,13 +135,15 @@ def _bare(labels: Any) -> tuple[Any, Any]:
 
 
 def read_dates(column: Column, day_first: bool | None = None) -> "pd.DatetimeIndex | None":
-    """The moment that each label stands for; ``None`` if day and month cannot be told apart, or one is no date."""
+    """Each label's moment; ``None`` if day and month cannot be told apart, or a label is no date."""
     labels = pc.if_else(pc.equal(column.labels, ""), None, column.labels)
     try:
         return pd.DatetimeIndex(labels.cast(pa.timestamp("us")).to_numpy(False))
     except pa.ArrowInvalid:
         pass
     example = column.examples(2)[0]
+    if day_first is None and re.match(r"\d\d?\.\d", example):
+        day_first = True  # nobody writes the month first with full stops
     orders = [False] if example[:4].isdecimal() else [True, False] if day_first is None else [day_first]
     readings = []
     for pattern in {_date_format(example, order) for order in orders} - {None}:

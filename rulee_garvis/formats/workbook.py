@@ -8,6 +8,7 @@ from rulee_garvis.formats.containers import ZIP_SIGNATURES, Content, check_archi
 from rulee_garvis.formats.findings import some
 from rulee_garvis.formats.sources import HEAD_ROWS, RowSource, Source
 
+_LONGEST_NOTES = 20  # rows, in one column
 _OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 
@@ -25,14 +26,14 @@ def open_workbook(content: Content, sheet: str | None, size_limit: int, *, whole
         if content.start.startswith(ZIP_SIGNATURES):
             check_archive_size(content.name, zipfile.ZipFile(data), size_limit)
             data.seek(0)
-        book = CalamineWorkbook.from_filelike(data)
+        book = CalamineWorkbook.from_filelike(data, load_merged_cells=False)
         names = tuple(book.sheet_names)
         visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
         wanted = [choose(sheet, names, content.name)] if sheet else visible
         filled = [found for found in map(book.get_sheet_by_name, wanted) if found.height]
         if not filled:
             raise InputError(f"{sheet or content.name} is empty. Choose a sheet or file that holds data.")
-        chosen = max(filled, key=lambda found: found.height)
+        chosen = max(filled, key=lambda found: (found.width > 1, found.height))
         rows = chosen.to_python(nrows=None if whole else HEAD_ROWS)
     except (CalamineError, zipfile.BadZipFile):
         raise InputError(
@@ -40,7 +41,10 @@ def open_workbook(content: Content, sheet: str | None, size_limit: int, *, whole
         ) from None
     source = RowSource(content.name, rows)
     source.sheets, source.settled["sheet"] = names, chosen.name
-    if len(filled) > 1:
+    others = [found for found in filled if found is not chosen]
+    if any(found.width > 1 or found.height > _LONGEST_NOTES or chosen.width == 1 for found in others):
         choices = some((found.name for found in filled), 20)
         source.findings.doubts.append(f"{content.name} has several sheets. Set sheet to one of {choices}.")
+    else:
+        source.findings.count("Sheets of notes, not read", len(others), (found.name for found in others))
     return source

@@ -34,11 +34,9 @@ def attribute_frame(
                 f"The dates in {name!r} were kept as text, since the order of day and month is unclear. "
                 "Set day_first to read them."
             )
-        elif name not in options.basket and not _holds_codes(column):
-            if (values := numbers.try_read(column)) is not None:
-                whole = np.all(np.isnan(values) | (values == np.round(values)))
-                frame[name] = pd.array(values, "Int64" if whole else "float64").take(column.codes)
-                continue
+        elif name not in options.basket and (values := _as_numbers(column, numbers)) is not None:
+            frame[name] = values.take(column.codes)
+            continue
         labels = column.labels.cast(pa.large_string())
         labels = labels if column.blank < 0 else pc.if_else(pc.equal(labels, ""), None, labels)
         frame[name] = pd.array(labels.take(column.codes), "str")
@@ -80,10 +78,11 @@ def narrow(baskets: Baskets, options: ReadOptions, findings: Findings) -> Basket
     )
 
 
-def _holds_codes(column: Column) -> bool:
-    if not any(text[0].isdecimal() for text in column.examples(3)):
-        return False
-    return bool(pc.any(pc.match_substring_regex(column.labels, r"^0\d|\d{16}|[eE]")).as_py())
+def _as_numbers(column: Column, numbers: NumberReader) -> Any:
+    values = numbers.try_read(column)
+    if values is None or pc.any(pc.match_substring_regex(column.labels, r"^0\d|\d{16}|\d[eE]")).as_py():
+        return None
+    return pd.array(values, "Int64") if np.all(np.isnan(values) | (values == np.round(values))) else values
 
 
 def _matching(attribute: "pd.Series[Any]", values: tuple[str, ...]) -> BoolArray:

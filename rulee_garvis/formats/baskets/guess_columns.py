@@ -49,7 +49,8 @@ def keys_in_runs(table: Table, options: ReadOptions) -> list[str]:
         if not coded or not len(column) / 50 <= column.n_values < len(column) or holds_dates(column):
             continue
         runs = 1 + np.count_nonzero(np.diff(column.codes))
-        if (position == 0 and name in (unnamed(0), "0") and not holds_flags(column)) or (column.n_values > 2 and runs <= 1.1 * column.n_values and column.n_values <= 0.8 * len(column)):
+        leads = position == 0 and name in (unnamed(0), "0") and not holds_flags(column)
+        if leads or (2 < column.n_values <= 0.8 * len(column) and runs <= 1.1 * column.n_values):
             keys.append(name)
     return keys
 

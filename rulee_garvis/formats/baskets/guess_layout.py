@@ -2,9 +2,16 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from rulee_garvis.formats.baskets.guess_columns import keys_in_runs
-from rulee_garvis.formats.baskets.header import is_even, keeps_to_columns, repeats_within_rows, slots
+from rulee_garvis.formats.baskets.header import (
+    are_flags,
+    is_even,
+    keeps_to_columns,
+    repeats_within_rows,
+    slots,
+)
 from rulee_garvis.formats.baskets.listed import BRACKETED, split_names
 from rulee_garvis.formats.baskets.wide import id_columns
 from rulee_garvis.formats.columns import LIST_MARK, Column, Table
@@ -14,11 +21,11 @@ from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.sources import Source
 from rulee_garvis.formats.tables import Head
 from rulee_garvis.formats.values import (
-    FLAGS,
     NO_NUMBER,
     holds_dates,
     holds_flags,
     holds_numbers,
+    is_code,
     is_date,
     is_number,
 )
@@ -29,7 +36,7 @@ _ENOUGH_ROWS = 20
 
 
 def lists_items_across(source: Source, head: Head, options: ReadOptions) -> bool:
-    """Whether each cell is an item. This is told from the head alone, since such rows need not form a table."""
+    """Whether each cell is an item. The head alone must tell, since such rows need not form a table."""
     if options.item or options.layout not in (None, "baskets"):
         return False
     if source.lists_baskets:
@@ -37,6 +44,8 @@ def lists_items_across(source: Source, head: Head, options: ReadOptions) -> bool
     numbered = slots(head.headings or [])
     if head.headings and head.width > len(head.headings) and len(head.headings) <= 2:
         return not is_even(head) or len(head.headings) == 1
+    if options.layout and options.header is False:
+        return True
     if not numbered and _has_joined_cells(head):
         return False
     if options.layout or not head.rows:
@@ -57,10 +66,10 @@ def leading_id(head: Head) -> tuple[str, ...]:
         name = head.names[0]
         return (name,) if role(name) in ("basket", "customer") or words(name) == ("id",) else ()
     firsts = [row[0] for row in head.rows]
-    if len(firsts) < 3 or len(set(firsts)) < len(firsts) or not all(map(_is_code, firsts)):
+    if len(firsts) < 3 or len(set(firsts)) < len(firsts) or not all(map(is_code, firsts)):
         return ()
     others = [cell for row in head.rows for cell in row[1:] if cell]
-    return (head.names[0],) if sum(map(_is_code, others)) < len(others) / 2 else ()
+    return (head.names[0],) if sum(map(is_code, others)) < len(others) / 2 else ()
 
 
 def guess_layout(table: Table, options: ReadOptions, findings: Findings) -> ReadOptions:
@@ -74,6 +83,7 @@ def guess_layout(table: Table, options: ReadOptions, findings: Findings) -> Read
         return replace(options, layout="lines")
     ids = [*options.basket, *id_columns(table)]
     rest = {name: column for name, column in table.items() if name not in ids and not holds_dates(column)}
+    rest = {name: column for name, column in rest.items() if column.n_values}
     counted = [name for name, column in rest.items() if holds_flags(column) or _holds_quantities(column)]
     numeric = [name for name in rest if name not in counted and holds_numbers(rest[name])]
     plain = [name for name in numeric if role(name) is None and not names_a_code(name)]
@@ -108,13 +118,9 @@ def doubt_missing_header(options: ReadOptions, findings: Findings) -> None:
         )
 
 
-def _is_code(text: str) -> bool:
-    return bool(re.fullmatch(r"[A-Za-z#]{0,4}[-_]?\d[-\d]*", text))
-
-
 def _all_flags(head: Head) -> bool:
-    cells = {cell.casefold() for row in head.rows for cell in row[1:]}
-    return cells <= FLAGS and not cells.isdisjoint(("0", "false", "no", "?"))
+    cells = [cell for row in head.rows for cell in row[1:]]
+    return len(set(cells)) > 1 and are_flags(cells)
 
 
 def _is_unnamed_table(head: Head, source: Source) -> bool:
@@ -124,16 +130,16 @@ def _is_unnamed_table(head: Head, source: Source) -> bool:
     firsts = head.columns[0]
     if _all_flags(head):
         return len(head.rows) > 2
-    keyed = all(map(_is_code, firsts)) and len(set(firsts)) < len(firsts)
+    keyed = all(map(is_code, firsts)) and len(set(firsts)) < len(firsts)
     if keyed and any(
-        not any(map(_is_code, column)) and not any(map(is_number, column)) for column in head.columns[1:]
+        not any(map(is_code, column)) and not any(map(is_number, column)) for column in head.columns[1:]
     ):
         return True
     if len(head.rows) < _ENOUGH_ROWS:
         return False
     if any(all(map(is_date, column)) for column in head.columns):
         return True
-    changes = sum(a != b for a, b in zip(firsts, firsts[1:], strict=False))
+    changes = sum(a != b for a, b in pairwise(firsts))
     if keyed and head.width <= 3 and 3 < len(set(firsts)) == changes + 1:
         return True
     if source.settled.get("separator") == " " or head.width < 3:
@@ -147,7 +153,7 @@ def _has_joined_cells(head: Head) -> bool:
     if head.headings is None and not (is_even(head) and head.width <= 2):
         return False
     if head.headings is None and head.width == 2:
-        return all(map(_is_code, head.columns[0])) and _joiner(list(head.columns[1])) is not None
+        return all(map(is_code, head.columns[0])) and _joiner(list(head.columns[1])) is not None
     return any(_holds_lists(cells) or _joiner(cells) for cells in map(list, head.columns))
 
 

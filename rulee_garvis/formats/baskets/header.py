@@ -1,6 +1,9 @@
 """Whether the first row is a header or a basket, and how many title rows lie above it."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
 
 from rulee_garvis.engine.nodes import fold
 from rulee_garvis.formats.findings import some
@@ -10,13 +13,14 @@ from rulee_garvis.formats.sources import Source
 from rulee_garvis.formats.tables import (
     Head,
     Row,
+    count_known_headings,
     divide,
-    has_known_headings,
     is_comment,
+    resembles_data,
     title_candidates,
     trimmed_rows,
 )
-from rulee_garvis.formats.values import FLAGS, NO_NUMBER, is_date, is_number
+from rulee_garvis.formats.values import FLAGS, NO, NO_NUMBER, YES, is_code, is_date, is_number
 
 _ENOUGH_ROWS = 5
 
@@ -53,8 +57,10 @@ def slots(headings: Row) -> list[int]:
 
 def keeps_to_columns(head: Head) -> bool:
     """Whether values stay in their own columns, as attributes do and items do not."""
-    distinct = [set(column) - {""} for column in head.columns]
-    return sum(map(len, distinct)) <= 1.2 * len(set().union(*distinct))
+    uses = Counter(chain.from_iterable(head.rows))
+    homes = Counter(chain.from_iterable(map(set, head.columns)))
+    repeated = [value for value, count in uses.items() if value and count > 1]
+    return sum(homes[value] == 1 for value in repeated) >= 0.7 * len(repeated)
 
 
 def repeats_within_rows(head: Head) -> bool:
@@ -65,6 +71,10 @@ def repeats_within_rows(head: Head) -> bool:
 
 def is_even(head: Head) -> bool:
     return sum(len(row) == head.width for row in head.rows) >= 0.9 * len(head.rows)
+
+
+def _has_gaps(head: Head) -> bool:
+    return any("" in row for row in head.rows)
 
 
 def _fullest_first(rows: list[Row], starts: list[int]) -> list[int]:
@@ -82,21 +92,26 @@ def _is_header(head: Head, options: ReadOptions, source: Source) -> bool:
     named = {fold(name) for name in (*options.basket, options.item or "") if name}
     if named and named <= set(map(fold, headings)):
         return True
+    if headings[:3] == ["", "0", "1"]:  # as pandas writes lists
+        return True
     below = {cell for row in head.rows for cell in row}
     texts = [heading for heading in headings if heading]
     if not texts or (sum(text in below for text in texts) * 2 >= len(texts) and not _over_flags(head)):
         return False
-    if has_known_headings(headings) and not any(map(is_number, texts)):
+    known = 0 if any(map(is_number, texts)) else count_known_headings(head)
+    if known >= 2 or (known and len(headings) == 1):
         return len(headings) > 1 or role(headings[0]) in ("item", "basket")
+    if not head.rows and known and not head.header_recurs:
+        return True
     if not head.rows or head.width > len(headings) + (len(headings) > 2):
         return False
     if _over_flags(head):
         return True
     if (numbered := slots(headings)) and not is_number(headings[numbered[0]]):
-        return True
+        return not resembles_data(headings[numbered[0]], head)
     if any(map(is_number, texts)) or any(map(is_date, texts)):
         return len(numbered) == len(texts) and not any(is_number(row[-1]) for row in head.rows)
-    if any(map(_is_typed, head.columns)) and len(headings) > 1:
+    if len(headings) > 1 and any(map(_is_typed, headings, head.columns)):
         return True
     return _heads_records(head, options, source)
 
@@ -105,11 +120,14 @@ def _heads_records(head: Head, options: ReadOptions, source: Source) -> bool:
     """Whether a row of words that never recur stands over columns of words that do."""
     cells = [cell for row in head.rows for cell in row if cell]
     headings = head.headings or []
+    if resembles_data(headings[0], head):
+        return False
+    if head.header_recurs and not any(map(is_known, headings)):
+        return False
     if len(headings) < 2 or len(set(cells)) > 0.8 * len(cells) or not set(headings).isdisjoint(cells):
         return False
     in_columns = keeps_to_columns(head) or repeats_within_rows(head)
-    gaps = any("" in row for row in head.rows)
-    if not (in_columns and (gaps or is_even(head) or len(head.rows) >= 4 * _ENOUGH_ROWS)):
+    if not (in_columns and (_has_gaps(head) or is_even(head) or len(head.rows) >= 4 * _ENOUGH_ROWS)):
         return False
     unsure = len(head.rows) < _ENOUGH_ROWS and not any(map(is_known, headings))
     if unsure and options.header is None and options.layout is None:
@@ -121,24 +139,34 @@ def _heads_records(head: Head, options: ReadOptions, source: Source) -> bool:
 
 
 def _over_flags(head: Head) -> bool:
-    """Whether the rows below say yes or no, and this row does not."""
-
-    def all_flags(cells: tuple[str, ...] | Row) -> bool:
-        return all(cell.casefold() in FLAGS for cell in cells)
-
-    if not head.rows or not all_flags(head.rows[0][1:2]) or all_flags(head.headings or []):
+    """Whether the rows below say yes or no, perhaps after an id, and this row does not."""
+    if not head.rows or not all(cell.casefold() in FLAGS for cell in head.rows[0][1:]):
         return False
-    columns = head.columns[1:]
-    varied = any(len(set(column)) > 1 for column in columns) or len(head.rows) == 1
-    return varied and all(map(all_flags, columns)) and (repeats_within_rows(head) or is_even(head))
+    if not are_flags([cell for column in head.columns[1:] for cell in column]):
+        return False
+    return not are_flags(head.headings or []) and (
+        repeats_within_rows(head) or is_even(head) or _has_gaps(head)
+    )
 
 
-def _is_typed(column: tuple[str, ...]) -> bool:
-    values = [cell for cell in column if cell.casefold() not in NO_NUMBER]
-    enough = len(values) * 2 >= len(column)
+def are_flags(cells: Sequence[str]) -> bool:
+    """Whether cells say yes or no. The letters f, t, n, x and y may just as well be items."""
+    said = set(map(str.casefold, set(cells)))
+    letters = {text for text in said if len(text) == 1 and text.isalpha()}
+    plain = not letters or said - {""} in ({"y", "n"}, {"t", "f"}, {"t", "?"}) or said == {"x", ""}
+    return said <= FLAGS and bool(said - NO_NUMBER) and plain
+
+
+def _is_typed(heading: str, column: tuple[str, ...]) -> bool:
+    """Whether a word stands over numbers, codes, dates or flags."""
+    if len(column) > 2 and all(map(is_code, column)):
+        return not any(map(str.isdigit, heading))
+    values = [cell for cell in column[:40] if cell.casefold() not in NO_NUMBER]
+    if len(values) * 2 < len(column[:40]) or heading.casefold() in YES | NO:
+        return False
     # One odd value, such as "Total" or a cancelled order's number, does not make a column text.
-    odd = sum(not (is_number(cell) or is_date(cell) or cell.casefold() in FLAGS) for cell in values[:40])
-    return enough and odd <= len(values[:40]) // 5
+    odd = sum(count for cell, count in Counter(values).items() if not (is_number(cell) or is_date(cell)))
+    return odd <= len(values) // 5 or (len(set(values)) > 1 and are_flags(values))
 
 
 def _end_of_title(rows: list[Row], starts: list[int]) -> int:

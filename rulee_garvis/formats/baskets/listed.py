@@ -14,7 +14,7 @@ from rulee_garvis.formats.columns import LIST_MARK, Column, Table, group_rows, n
 from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.sources import Cells, Source, cells_of_rows
-from rulee_garvis.formats.tables import Head, no_rows
+from rulee_garvis.formats.tables import CODE_FENCE, Head, no_rows
 
 BRACKETED = re.compile(r"(?:frozenset\(|c(?=\())?[\[{(](.*?)[\]})]\)?", re.DOTALL)
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
@@ -30,6 +30,8 @@ def read_across(source: Source, head: Head, options: ReadOptions, *, guessed_sta
     aside = dict.fromkeys([*options.basket, *options.ignore, *(beside if numbered else [])])
     attributes = {name: cells.column(head.names.index(name)) for name in aside if name not in options.ignore}
     rows, items = cells.rows, cells.values
+    if head.skip_rows and items.code_of(CODE_FENCE) >= 0:
+        items = Column.of_texts(items.codes, ["" if text == CODE_FENCE else text for text in items.texts])
     used = (
         cells.lengths > 0
         if items.blank < 0
@@ -106,8 +108,10 @@ def _doubt_first_row(cells: Cells, findings: Findings) -> None:
     shared = (values.counts > 1)[values.codes] & values.filled
     sharing = np.bincount(cells.rows[shared], minlength=len(cells.lengths)) > 0
     filled = np.bincount(cells.rows[values.filled], minlength=len(cells.lengths)) > 0
-    if not sharing[0] and sharing.sum() >= 0.98 * (filled.sum() - 1):
-        findings.doubts.append(
+    share = sharing.sum() / max(filled.sum() - 1, 1)
+    if not sharing[0] and share >= 0.9:
+        sure_enough = share < 0.98 or all(values.texts[code].isdecimal() for code in first)
+        (findings.notes if sure_enough else findings.doubts).append(
             f"The first row ({some(values.texts[code] for code in first)}) shares nothing with the others, "
             "so it may be a header or a title. Set header to True or False, or set skip_rows."
         )

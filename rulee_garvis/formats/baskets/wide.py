@@ -1,4 +1,4 @@
-"""The layouts with one row a basket: ``matrix`` (a column an item) and ``records`` (a column an attribute)."""
+"""The layouts ``matrix`` (one column an item) and ``records`` (one column an attribute)."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -19,7 +19,7 @@ from rulee_garvis.formats.values import (
     NumberReader,
     holds_dates,
     holds_flags,
-    holds_numbers,
+    holds_mostly_numbers,
     is_number,
 )
 
@@ -32,15 +32,15 @@ def id_columns(table: Table) -> list[str]:
     found = []
     for position, (name, column) in enumerate(table.items()):
         unique = column.n_values == len(column)
+        beside_flags = unique and position == 0 and all(map(holds_flags, list(table.values())[1:]))
         keyed = names_a_code(name) or role(name) in ("basket", "customer")
         if keyed and not (holds_flags(column) and len(column) > 2):
             is_id = unique or (column.n_values > max(len(column) / 10, 20) and names_a_code(name))
         elif position == 0 and name == unnamed(0):
             is_id = unique
-        elif holds_numbers(column):
-            is_id = unique and position == 0 and len(column) >= 5 and _counts_up(column)
+        elif holds_mostly_numbers(column):
+            is_id = unique and position == 0 and _counts_up(column, beside_flags)
         else:
-            beside_flags = position == 0 and all(map(holds_flags, list(table.values())[1:]))
             is_id = unique and (len(column) >= 10 or beside_flags) and not holds_flags(column)
         if is_id and not holds_dates(column):
             found.append(name)
@@ -90,7 +90,7 @@ def _described(table: Table, options: ReadOptions, numbers: NumberReader, findin
         if many and (values := numbers.try_read(column, signs_only=False, name=name)) is not None:
             texts = _bin_labels(values, column, options.bins or BINS)
             binned.append(name)
-        elif many and sum(map(is_number, column.examples())) >= 0.9 * len(column.examples()):
+        elif many and holds_mostly_numbers(column):
             numbers.read(column, name)  # refuses, naming the value that is not a number
         items = Column.of_texts(column.codes, [text and f"{name}={text}" for text in texts])
         described[name] = replace(items, respaced=tuple(f"{name}={text}" for text in column.respaced))
@@ -132,7 +132,7 @@ def _shortest_distinct(values: FloatArray) -> dict[float, str]:
 
 
 def _present(name: str, column: Column, numbers: NumberReader) -> BoolArray | None:
-    """For each label, whether it puts the column's item in the basket; ``None`` if this is no item's column."""
+    """For each label, whether it puts the item in the basket; ``None`` if the column is not an item."""
     if len(column.labels) <= len(FLAGS) and FLAGS.issuperset(said := list(map(str.casefold, column.texts))):
         return np.array([text in YES for text in said])
     if names_a_code(name) or role(name) in ("amount", "price", "place", "customer", "date", "quantity"):
@@ -147,6 +147,9 @@ def _present(name: str, column: Column, numbers: NumberReader) -> BoolArray | No
     return (numbers.read(values, name, signs_only=True) > 0)[values.codes]
 
 
-def _counts_up(column: Column) -> bool:
+def _counts_up(column: Column, beside_flags: bool) -> bool:
     cells = column.cells(slice(100))
-    return all(map(str.isdecimal, cells)) and all(int(b) - int(a) == 1 for a, b in pairwise(cells))
+    if len(cells) < (3 if beside_flags else 5) or not all(map(str.isdecimal, cells)):
+        return False
+    steps = {int(later) - int(earlier) for earlier, later in pairwise(cells)}
+    return steps == {1} or (min(steps) > 0 and (beside_flags or min(map(len, cells)) > 4))

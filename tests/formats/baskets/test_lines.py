@@ -1,0 +1,178 @@
+import io
+import json
+from dataclasses import asdict
+
+import pandas as pd
+import pytest
+
+from rulee_garvis.engine.errors import CancelledError, InputError
+from rulee_garvis.engine.progress import Progress
+from rulee_garvis.formats import Preview, ReadOptions, preview, read_baskets
+from tests.formats.reading import contents, noted, parents, read, save, settled
+
+TILL = (
+    "Receipt No,Date,Store,Product,Qty,Unit Price,Aisle,Department"
+    " / 9,13/01/2024,North,oat,2,1.50,cereal,dry / 7,02/02/2024,South,fig,1,3.00,fruit,fresh"
+    " / 9,13/01/2024,North,fig,1,3.00,fruit,fresh / 9,13/01/2024,North,oat,1,1.00,cereal,dry"
+    " / 7,02/02/2024,South,bag,1,0.10,other,other / 8,03/02/2024,North,bag,1,0.10,other,other"
+)
+
+
+@pytest.mark.parametrize(
+    "header", ["", "order,item,quantity / ", "INVOICENO,DESCRIPTION,QTY / ", "Bon,Artikel,Menge / "]
+)
+def test_a_return_is_left_out_and_reported(tmp_path, header):
+    baskets = read(save(tmp_path, header + "1,fig,2 / 1,oat,1 / C2,fig,-2 / 3,oat,1"))
+    assert contents(baskets) == "fig,oat; oat"
+    assert baskets.notes == ("Returns left out (lines with a quantity of 0 or less): 1.",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,fig / 1,oat / 2,oat",
+        "item,order_id / fig,1 / oat,2 / oat,1",
+        "customer,product / Ann,fig / Ann,oat / Bob,oat",
+        "order_line_id,order_id,product_name / 1,1,fig / 2,1,oat / 3,2,oat",
+        "Sales by till / March /  / order,item / 1,fig / 1,oat /  / order,item / 2,oat / Total,3",
+        "sep=; / order;item;price; / 1;fig;1,5; / 1;oat;2; / 2;oat;2;",
+        ' Order , Item  / 1 , fig / 1,"oat" / 2,oat / ,rye / 3,',
+        "order,item,qty / ,,kg / 1,fig,1 / 1,oat,1 / 2,oat,1 / 2,oat,1 / 2,oat,1 / Printed on Monday",
+        'order,item,"free\ntext" / 1,fig,"two\nlines" / 1,oat, / 2,oat',
+        "order item / 1 fig / 1  oat / 2 oat",
+        "order,date,item / 1,2024-01-01 09:00,fig / 1,2024-01-01 09:01,oat / 2,2024-01-01 09:05,oat",
+    ],
+)
+def test_order_lines_as_people_save_them(tmp_path, text):
+    assert contents(read(save(tmp_path, text.replace("Total,3", "Total,")))) == "fig,oat; oat"
+
+
+def test_names_with_commas_are_not_taken_for_lists(tmp_path):
+    path = save(tmp_path, 'order,item / 1,"milk, whole" / 1,"milk, skim" / 2,"milk, whole"')
+    assert read(path).item_counts().to_dict() == {"milk, whole": 2, "milk, skim": 1}
+
+
+def test_attributes_amounts_and_categories(tmp_path):
+    baskets = read(save(tmp_path, TILL))
+    assert contents(baskets) == "fig,oat; bag,fig; bag"
+    assert baskets.amounts.tolist() == [3.0, 4.0, 0.1, 3.0, 0.1]
+    assert baskets.attributes.to_dict("list") == {
+        "Receipt No": ["9", "7", "8"],
+        "Date": list(pd.to_datetime(["2024-01-13", "2024-02-02", "2024-02-03"])),
+        "Store": ["North", "South", "North"],
+    }
+    pd.testing.assert_frame_equal(
+        pd.read_parquet(io.BytesIO(baskets.attributes.to_parquet())), baskets.attributes
+    )
+    assert parents(baskets).items() >= {"fig": "fruit*", "fruit*": "fresh*", "other*": "other**"}.items()
+
+
+@pytest.mark.parametrize(
+    ("prices", "total"),
+    [
+        ("1,5|2", 3.5),
+        ("1.234,50|1", 1235.5),
+        ("£1,234.50|£1", 1235.5),
+        ("1 234,5 €|", 1234.5),
+        ("1e2|n/a", 100),
+    ],
+)
+def test_prices_as_people_write_them(tmp_path, prices, total):
+    first, second = prices.split("|")
+    assert read(save(tmp_path, f"order;item;price / 1;fig;{first} / 1;oat;{second}")).amounts.sum() == total
+
+
+def test_an_amount_is_for_the_line_and_an_order_total_is_not_one(tmp_path):
+    path = save(tmp_path, "order,item,qty,amount / 1,fig,2,5 / 1,oat,3,6 / 2,oat,1,2")
+    assert read(path).amounts.tolist() == [5, 6, 2]
+    assert read(path, price="AMOUNT").amounts.tolist() == [10, 18, 2]
+    assert read(save(tmp_path, "order,item,total / 1,fig,11 / 1,oat,11 / 2,oat,2")).amounts is None
+
+
+def test_an_unclear_order_of_day_and_month_is_not_guessed(tmp_path):
+    path = save(tmp_path, "order,item,date / 1,fig,01/02/24 / 1,oat,01/02/24 / 2,oat,03/02/24")
+    assert read(path).attributes["date"].tolist() == ["01/02/24", "03/02/24"]
+    assert noted(read(path), "day_first")
+    assert read(path, day_first=True).attributes["date"].dt.month.tolist() == [2, 2]
+    assert read(path, day_first=False).attributes["date"].dt.month.tolist() == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected", "amounts"),
+    [
+        ({"exclude": ["BAG"]}, "fig,oat; fig", [3, 4, 3]),
+        ({"exclude": "fresh*"}, "oat; bag; bag", [4, 0.1, 0.1]),
+        ({"where": {"store": "north"}}, "fig,oat; bag", [3, 4, 0.1]),
+        ({"where": {"date": "2024-02"}}, "bag,fig; bag", [0.1, 3, 0.1]),
+        ({"where": {"date": "..2024-02-02", "store": ["South"]}}, "bag,fig", [0.1, 3]),
+    ],
+)
+def test_excluding_items_and_restricting_baskets(tmp_path, options, expected, amounts):
+    baskets = read(save(tmp_path, TILL), **options)
+    assert (contents(baskets), baskets.amounts.tolist()) == (expected, amounts)
+    assert len(baskets.attributes) == len(baskets)
+    assert baskets.item_counts().min() > 0
+    assert baskets.nodes.has_taxonomy
+
+
+def test_codes_stay_apart_under_one_name(tmp_path):
+    path = save(tmp_path, "order,sku,description / 1,A1,fig / 1,A2,fig / 2,B1,oat")
+    assert noted(read(path), "set item to 'sku' and item_name to 'description'")
+    baskets = read(path, item="sku", item_name="description")
+    assert (baskets.nodes.names, baskets.nodes.keys) == (
+        ["fig (A1)", "fig (A2)", "oat"],
+        ["i:a1", "i:a2", "i:b1"],
+    )
+    assert parents(read(path, taxonomy={"A1": "fruit"})) == {"fig (A1)": "fruit*"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"item": "Produce"}, "no column 'Produce' for item. Choose from 'Receipt No'"),
+        ({"quantity": "Store"}, "'Store' holds 'North', which is not a number"),
+        ({"basket": "Product", "item": "product"}, "both basket and item"),
+        ({"exclude": "figs"}, "Did you mean 'fig'"),
+        ({"where": {"store": "West"}}, "No basket has 'West' as its Store"),
+        ({"where": {"date": "01/02/2024"}}, "Write it like '2024-03'"),
+        ({"where": "store"}, "where takes"),
+        ({"layout": "wide"}, "Choose from baskets, lines"),
+        ({"bins": 1}, "at least 2"),
+        ({"encoding": "klingon"}, "no encoding"),
+        ({"seperator": ";"}, "Try separator"),
+        ({"skip_rows": 50}, "skip fewer rows"),
+    ],
+)
+def test_a_wrong_option_is_refused_with_the_remedy(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        read_baskets(save(tmp_path, TILL), **options)
+
+
+@pytest.mark.parametrize("rows_before", [1, 500])
+def test_a_row_that_does_not_fit_is_never_read_silently(tmp_path, rows_before):
+    start = "order,item,qty / " + "1,fig,1 / " * rows_before
+    with pytest.raises(InputError, match="quotes"):
+        read_baskets(save(tmp_path, start + "2,nuts, salted,1 / 3,oat,1"))
+    with pytest.raises(InputError, match="quote before 'oat,1' is not closed"):
+        read_baskets(save(tmp_path, start + '2,"oat,1 / 3,oat,1 / 4,oat,1'))
+
+
+def test_a_preview_survives_wrong_options_and_json(tmp_path):
+    path = save(tmp_path, "Till 4 /  / " + TILL)
+    shown = preview(path, ReadOptions(item="nothing"))
+    assert shown == settled(path).preview == Preview(**json.loads(json.dumps(asdict(shown))))
+    assert (shown.columns[0], shown.rows[0], shown.rows[shown.data_start][3]) == (
+        "Receipt No",
+        ("Till 4",),
+        "oat",
+    )
+
+
+def test_reading_reports_progress_and_can_be_cancelled(tmp_path):
+    stages = []
+    progress = Progress(lambda stage, share: stages.append(stage))
+    read_baskets(save(tmp_path, TILL), progress=progress)
+    assert "Reading the file" in stages
+    progress.cancel()
+    with pytest.raises(CancelledError):
+        read_baskets(save(tmp_path, TILL), progress=progress)
