@@ -20,7 +20,7 @@ BRANCHING = 12  # items to a shelf, shelves to an aisle, and aisles to a departm
 def retail(n_baskets: int, n_items: int = 5_000, seed: int = 0, mean_length: int = 10) -> Baskets:
     """Long-tailed baskets of about ``mean_length`` items, under shelves, aisles and departments.
 
-    Two fifths of the cells come from planted bundles of 2 to 6 items, each item of which is taken 4 times in 5.
+    Two fifths of the cells come from planted bundles of 2 to 6 items, each taken 4 times in 5.
     The bundles depend on ``n_items`` and ``seed`` alone, so more baskets give much the same rules.
     """
     random = np.random.default_rng(seed)
@@ -55,7 +55,8 @@ def dense_records(n_records: int, n_columns: int = 20, seed: int = 0) -> Baskets
     n_values, n_classes = random.integers(2, 9, size=n_columns), 6
     odds = [random.dirichlet(0.8 / np.arange(1, size + 1), size=n_classes) for size in n_values]
     classes = random.integers(n_classes, size=n_records)
-    cells, names = np.empty((n_records, n_columns), np.int32), []
+    cells = np.empty((n_records, n_columns), np.int32)
+    names: list[str] = []
     for column, column_odds in enumerate(odds):
         edges = column_odds.cumsum(axis=1)[classes, :-1]
         cells[:, column] = len(names) + (random.random((n_records, 1)) > edges).sum(axis=1)

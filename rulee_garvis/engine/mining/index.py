@@ -10,13 +10,14 @@ from rulee_garvis.engine.arrays import IntArray, WordArray
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.compiled import kernel
 from rulee_garvis.engine.mining.levels import distinct_nodes, with_ancestors
+from rulee_garvis.engine.mining.machine import VECTOR_WORDS
 from rulee_garvis.engine.mining.settings import MiningSettings
 from rulee_garvis.engine.mining.targets import MAY_LEFT, MAY_RIGHT, relevant_baskets, resolve_targets
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.threads import map_chunks
 
-CELLS_PER_BLOCK = 2**18
+CELLS_PER_BLOCK = 2**19
 MOST_BLOCKS = 16
 COMMON_SHARE = 1 / 16  # a node in this share of the baskets gets a bitset over all of them
 
@@ -32,6 +33,7 @@ class Census:
     starts: IntArray
     ends: IntArray
     values: IntArray
+    longest_row: int
     n_relevant: int
     blocks: list[slice]  # of rows, each starting at a whole word
     block_counts: IntArray  # blocks × nodes
@@ -55,6 +57,8 @@ class Index:
     roles: IntArray
     bitsets: WordArray
     holders: Ragged
+    # From each row's start, its common ranks and then its others in order. Empty if all are common.
+    ranks: IntArray
 
 
 def take_census(baskets: Baskets, settings: MiningSettings, progress: Progress) -> Census:
@@ -70,7 +74,7 @@ def take_census(baskets: Baskets, settings: MiningSettings, progress: Progress) 
         starts, ends = (np.concatenate([edge[relevant], padding, edge[~relevant]]) for edge in (starts, ends))
         n_relevant = int(relevant.sum()) + len(padding)
 
-    n_blocks = min(len(values) // CELLS_PER_BLOCK + 1, MOST_BLOCKS)
+    n_blocks = min(2 ** (len(values) // CELLS_PER_BLOCK).bit_length(), MOST_BLOCKS)
     cuts = {len(starts) * block // n_blocks // 64 * 64 for block in range(n_blocks)}
     edges = sorted(cuts | {n_relevant, len(starts)})
     blocks = [slice(*pair) for pair in pairwise(edges)]
@@ -94,6 +98,7 @@ def take_census(baskets: Baskets, settings: MiningSettings, progress: Progress) 
         starts=starts,
         ends=ends,
         values=values,
+        longest_row=int((ends - starts).max(initial=0)),
         n_relevant=n_relevant,
         blocks=blocks,
         block_counts=block_counts,
@@ -113,21 +118,25 @@ def build_index(census: Census, min_count: int, progress: Progress) -> Index:
     block_counts = census.block_counts.take(nodes, axis=1)
     counts = block_counts.sum(axis=0)
     n_common = np.count_nonzero(counts >= COMMON_SHARE * len(census.starts))
-    bitsets = np.zeros((n_common, -(-len(census.starts) // 64)), np.uint64)
+    bitsets = np.zeros((n_common, -(-len(census.starts) // (64 * VECTOR_WORDS)) * VECTOR_WORDS), np.uint64)
     block_counts[:, :n_common] = 0
     lengths = block_counts.sum(axis=0)
     holders = Ragged.from_lengths(lengths, np.empty(lengths.sum(), np.int32))
     cursors = holders.offsets[:-1] + np.cumsum(block_counts, axis=0) - block_counts
 
+    ranks = np.empty(len(census.values) if len(holders.values) else 0, np.int32)
+
     def fill_block(block: int) -> None:
-        rows = census.blocks[block]
+        rows, firsts, lasts = census.blocks[block], cursors[block], cursors[block].copy()
         starts, ends = census.starts[rows], census.ends[rows]
+        filled = np.empty(len(starts), np.int64)
         _note_holders(
-            starts, ends, census.values, rows.start, rank_of, bitsets, cursors[block], holders.values
+            starts, ends, census.values, rows.start, rank_of, bitsets, lasts, holders.values, ranks, filled
         )
+        _append_ranks(firsts, lasts, holders.values, rows.start, ranks, filled)
 
     map_chunks(fill_block, range(len(census.blocks)), progress, "Indexing the baskets")
-    return Index(census, min_count, nodes, rank_of, counts, census.roles[nodes], bitsets, holders)
+    return Index(census, min_count, nodes, rank_of, counts, census.roles[nodes], bitsets, holders, ranks)
 
 
 # Unsigned indices spare Numba its check for negative ones.
@@ -136,8 +145,10 @@ def build_index(census: Census, min_count: int, progress: Progress) -> Index:
 @kernel
 def _count_nodes(starts: IntArray, ends: IntArray, values: IntArray, counts: IntArray) -> None:
     for row in range(len(starts)):
-        for cell in range(starts[row], ends[row]):
-            counts[uint64(values[uint64(cell)])] += 1
+        cell, stop = uint64(starts[row]), uint64(ends[row])
+        while cell < stop:
+            counts[uint64(values[cell])] += 1
+            cell += uint64(1)
 
 
 @kernel
@@ -150,14 +161,35 @@ def _note_holders(
     bitsets: WordArray,
     cursors: IntArray,
     holders: IntArray,
+    ranks: IntArray,
+    filled: IntArray,
 ) -> None:
+    """Note each row in its nodes' bitsets or lists, and start its ``ranks`` with the common ones."""
     for place in range(len(starts)):
-        row = first_row + place
+        row, end = first_row + place, starts[place]
         word, bit = uint64(row >> 6), uint64(1) << uint64(row & 63)
-        for cell in range(starts[place], ends[place]):
-            rank = rank_of[uint64(values[uint64(cell)])]
+        cell, stop = uint64(starts[place]), uint64(ends[place])
+        while cell < stop:
+            rank = rank_of[uint64(values[cell])]
+            cell += uint64(1)
             if rank < len(bitsets):
                 bitsets[uint64(rank), word] |= bit
+                if len(ranks):
+                    ranks[uint64(end)] = rank
+                    end += 1
             elif rank < len(cursors):
                 holders[uint64(cursors[uint64(rank)])] = row
                 cursors[uint64(rank)] += 1
+        filled[place] = end
+
+
+@kernel
+def _append_ranks(
+    firsts: IntArray, lasts: IntArray, holders: IntArray, first_row: int, ranks: IntArray, filled: IntArray
+) -> None:
+    """Go through the lists in order, so that the rest of each row comes out sorted."""
+    for rank in range(len(firsts)):
+        for holder in range(firsts[rank], lasts[rank]):
+            place = uint64(holders[uint64(holder)] - first_row)
+            ranks[uint64(filled[place])] = rank
+            filled[place] += 1

@@ -1,6 +1,7 @@
 """Preparing baskets for mining across all levels of a taxonomy."""
 
 import numpy as np
+from numpy import uint64
 
 from rulee_garvis.engine.arrays import BoolArray, IntArray
 from rulee_garvis.engine.baskets import Baskets
@@ -21,14 +22,14 @@ def distinct_nodes(nodes: Nodes, counts: IntArray) -> BoolArray:
 
 
 def with_ancestors(baskets: Baskets, progress: Progress) -> tuple[IntArray, IntArray]:
-    """Offsets and values like those of ``baskets.all_levels``, but quicker to make, as rows are not sorted."""
+    """The offsets and values of ``baskets.all_levels``, made more quickly by leaving rows unsorted."""
     items, lineages = baskets.items, baskets.nodes.lineages
-    lineage_lengths = lineages.lengths
+    longest_lineage = lineages.lengths.max()
     offsets = np.zeros(len(baskets) + 1, np.int64)
 
     def widen(span: slice) -> IntArray:
         bounds = items.offsets[span.start : span.stop + 1]
-        widened = np.empty(lineage_lengths.take(items.values[bounds[0] : bounds[-1]]).sum() + 1, np.int32)
+        widened = np.empty((bounds[-1] - bounds[0]) * longest_lineage + 1, np.int32)
         last_seen = np.full(len(lineages), -1, np.int32)
         lengths = offsets[1:][span]
         _add_ancestors(bounds, items.values, lineages.offsets, lineages.values, last_seen, lengths, widened)
@@ -52,9 +53,11 @@ def _add_ancestors(
     for basket in range(len(lengths)):
         start = size
         for cell in range(bounds[basket], bounds[basket + 1]):
-            for link in range(lineage_offsets[items[cell]], lineage_offsets[items[cell] + 1]):
-                node = lineages[link]
-                widened[size] = node
+            item = items[uint64(cell)]
+            link, stop = uint64(lineage_offsets[uint64(item)]), uint64(lineage_offsets[uint64(item + 1)])
+            while link < stop:
+                widened[uint64(size)] = node = uint64(lineages[link])
+                link += uint64(1)
                 size += last_seen[node] != basket
                 last_seen[node] = basket
         lengths[basket] = size - start

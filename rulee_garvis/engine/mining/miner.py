@@ -68,7 +68,7 @@ class _Miner:
     def descend(self, too_low: int, is_enough: Callable[[_Result, int], bool]) -> tuple[_Result, int]:
         """Lower the count from where no rule exists, halving it, and backing off when a limit is met.
 
-        ``is_enough`` sees each result that fits and the highest count known not to. Returns the last such pair.
+        ``is_enough`` sees each result that fits, and the highest count known not to. Returns the last pair.
         """
         fitting = int(self.census.relevant_counts.max(initial=0)) + 1
         result = self.run(fitting)
@@ -129,7 +129,8 @@ def _refusal(miner: _Miner, too_low: int, what: str) -> str:
     unpruned = replace(miner, settings=replace(settings, min_interest=None))
     rules = unpruned.descend(too_low, is_enough)[0].rules
     limit = getattr(settings, f"max_{what}")
-    cause = f"These settings give more than {limit:,} {'rules' if what == 'rules' else 'frequent itemsets'}, the limit."
+    things = "rules" if what == "rules" else "frequent itemsets"
+    cause = f"These settings give more than {limit:,} {things}, the limit."
     others = f"lower max_length, narrow the items on each side, or raise max_{what}."
     if not len(rules):
         return f"{cause} No higher support that fits gives any rule, so {others}"

@@ -9,6 +9,7 @@ from rulee_garvis.engine.arrays import IntArray
 from rulee_garvis.engine.compiled import kernel
 from rulee_garvis.engine.mining.eclat import COUNT, RANK, TO_PARENT
 from rulee_garvis.engine.mining.itemsets import LONGEST_ITEMSET
+from rulee_garvis.engine.mining.machine import lowest_bit, step
 from rulee_garvis.engine.mining.splits import ITEMSET, LHS_COUNT, RHS_COUNT, RIGHT, Splits
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged
@@ -32,7 +33,7 @@ def write_columns(tree: IntArray, nodes: IntArray, runs: list[Splits], progress:
     lhs, rhs = np.empty(lhs_cells, np.int32), np.empty(rhs_cells, np.int32)
 
     def write(run: int) -> None:
-        scratch = np.empty((2, LONGEST_ITEMSET), np.int64)
+        scratch = np.empty((3, LONGEST_ITEMSET), np.int64)
         _write(tree, nodes, runs[run].table, tuple(starts[run]), scratch, lhs, rhs, numbers)
 
     map_chunks(write, range(len(runs)), progress, "Writing the rules")
@@ -50,32 +51,39 @@ def _write(
     rhs: IntArray,
     numbers: IntArray,
 ) -> None:
-    """After its leading 0, each row of ``numbers`` is a column: the two sides' ends, then the three counts."""
+    """After its leading 0, a row of ``numbers`` is a column: the two sides' ends, then the three counts."""
     rule, lhs_end, rhs_end = starts
-    members, heights = scratch[0], scratch[1]
+    climbed, places, members = scratch[0], scratch[1], scratch[2]
     itemset, length = -1, 0
     for split in range(len(table)):
         if table[split, ITEMSET] != itemset:
-            # Climb to the root, sorting the nodes by id and noting how far up each was met.
             itemset = above = table[split, ITEMSET]
-            length, step = 0, 1
-            while step:
-                node, place = nodes[tree[above, RANK]], length
-                while place and members[place - 1] > node:
-                    members[place], heights[place] = members[place - 1], heights[place - 1]
-                    place -= 1
-                members[place], heights[place] = node, length
-                step = tree[above, TO_PARENT]
-                length, above = length + 1, above - step
-        right = table[split, RIGHT]
-        for place in range(length):
-            if right >> (length - 1 - heights[place]) & 1:
-                rhs[uint64(rhs_end)] = members[place]
-                rhs_end += 1
-            else:
-                lhs[uint64(lhs_end)] = members[place]
-                lhs_end += 1
+            length, distance = 0, 1
+            while distance:
+                climbed[uint64(length)] = nodes[uint64(tree[uint64(above), RANK])]
+                distance = tree[uint64(above), TO_PARENT]
+                length, above = length + 1, above - distance
+            # Sort the nodes by id, by counting the smaller ones: there is no branch to guess wrongly.
+            for height in range(length):
+                place = 0
+                for other in range(length):
+                    place += climbed[other] < climbed[height]
+                members[uint64(place)], places[uint64(length - 1 - height)] = climbed[height], place
+        on_path, right = np.int64(table[split, RIGHT]), 0
+        while on_path:
+            right |= 1 << places[uint64(lowest_bit(on_path))]
+            on_path &= on_path - 1
+        lhs_end = _write_side(members, (1 << length) - 1 - right, lhs, lhs_end)
+        rhs_end = _write_side(members, right, rhs, rhs_end)
         rule += 1
         column = uint64(rule)
         numbers[0, column], numbers[1, column], numbers[2, column] = lhs_end, rhs_end, tree[itemset, COUNT]
         numbers[3, column], numbers[4, column] = table[split, LHS_COUNT], table[split, RHS_COUNT]
+
+
+@step
+def _write_side(members: IntArray, chosen: int, side: IntArray, end: int) -> int:
+    while chosen:
+        side[uint64(end)] = members[uint64(lowest_bit(chosen))]
+        end, chosen = end + 1, chosen & (chosen - 1)
+    return end

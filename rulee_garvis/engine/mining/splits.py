@@ -14,6 +14,7 @@ from rulee_garvis.engine.mining.eclat import COUNT, N_CHILDREN, RANK, TO_CHILDRE
 from rulee_garvis.engine.mining.index import Index
 from rulee_garvis.engine.mining.itemsets import LONGEST_ITEMSET, bounds_of
 from rulee_garvis.engine.mining.limits import Allowance, enlarged
+from rulee_garvis.engine.mining.machine import step
 from rulee_garvis.engine.mining.settings import MiningSettings
 from rulee_garvis.engine.mining.targets import MAY_LEFT, MAY_RIGHT, MEETS_LEFT, MEETS_RIGHT
 from rulee_garvis.engine.progress import Progress
@@ -140,7 +141,7 @@ def _split_itemsets(
     return stop, size, lhs_cells, rhs_cells, False
 
 
-@kernel
+@step
 def _child(tree: IntArray, roots: IntArray, parent: int, rank: int) -> int:
     """The itemset that adds ``rank`` to ``parent``, by binary search among its children."""
     if parent == EMPTY:
@@ -153,7 +154,7 @@ def _child(tree: IntArray, roots: IntArray, parent: int, rank: int) -> int:
     return child  # type: ignore[no-any-return]
 
 
-@kernel
+@step
 def _is_wanted(roles: IntArray, required: tuple[int, int], ranks: IntArray, length: int, right: int) -> bool:
     met_left = met_right = 0
     for place in range(length):
