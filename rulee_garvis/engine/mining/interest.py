@@ -84,7 +84,7 @@ def _describe(rules: RuleSet, node_counts: IntArray) -> Given:
     strengths = np.log(rules.count) - left - right, np.log(rules.count / rules.lhs_count) - right
     entries = rules.lhs.union(Ragged(rules.rhs.offsets, rules.rhs.values + len(nodes)))
     # A category that no rule uses cannot make an ancestor rule.
-    used = np.bincount(entries.values, minlength=2 * len(nodes)).reshape(2, -1).any(axis=0)
+    used = np.bincount(entries.values % len(nodes), minlength=len(nodes)) > 0
     everyone = nodes.lineages
     lineages = Ragged.from_lengths(everyone.count_of(used), everyone.values[used[everyone.values]])
     words = np.random.default_rng(0).integers(2**64, size=2 * len(nodes), dtype=np.uint64)
