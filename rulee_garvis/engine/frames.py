@@ -29,10 +29,7 @@ def to_arrow(rules: RuleSet, measures: MeasureNames = None, extra: ExtraColumns 
     """The columns of ``to_frame``, with lists of names for sides and nulls for undefined values."""
     sides = {"lhs": name_lists(rules.lhs, rules.nodes), "rhs": name_lists(rules.rhs, rules.nodes)}
     columns = value_columns(rules, measures, extra)
-    return pa.table(
-        {name: side.cast(pa.list_(pa.string())) for name, side in sides.items()}
-        | {name: pa.array(column, from_pandas=True) for name, column in columns.items()}
-    )
+    return pa.table(sides | {name: pa.array(column, from_pandas=True) for name, column in columns.items()})
 
 
 def to_frame(rules: RuleSet, measures: MeasureNames = None, extra: ExtraColumns = None) -> pd.DataFrame:
@@ -58,8 +55,9 @@ def to_mlxtend(rules: RuleSet) -> pd.DataFrame:
 
 
 def name_lists(side: Ragged, nodes: Nodes) -> pa.Array:
-    """Each row's names as an Arrow list. The names are a dictionary, so no text is copied."""
-    names = pa.DictionaryArray.from_arrays(side.values, pa.array(nodes.names, pa.string()), safe=False)
+    """Each row's names as an Arrow list."""
+    # A dictionary would spare the copy, but DuckDB 2.0's list_has_any and list_has_all misread one.
+    names = pa.array(nodes.names, pa.large_string()).take(side.values)
     return pa.ListArray.from_arrays(pa.array(side.offsets, pa.int32()), names)
 
 

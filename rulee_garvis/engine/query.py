@@ -70,7 +70,7 @@ def select_rows(
                 f"{word}() could outrun the limits on time and memory. Write the query without it."
             )
     builders = _builders(rules) | {name.lower(): build for name, build in (extra or {}).items()}
-    named = dict.fromkeys(["id", "lhs", "rhs", *(word for word in words if word in builders)])
+    named = dict.fromkeys(["id", *(word for word in words if word in builders)])
     table = pa.table({name: _as_arrow(builders[name]()) for name in named})
     try:
         with _locked_database(table, seconds, megabytes) as database:
@@ -96,13 +96,13 @@ def _builders(rules: RuleSet) -> dict[str, Callable[[], Any]]:
 
     def kept(name: str, build: Callable[[], Ragged]) -> Any:
         if (key := f"query:{name}") not in rules.cache:
-            rules.cache[key] = name_lists(build(), nodes)
-        return rules.cache[key]
+            rules.cache[key] = build()
+        return name_lists(rules.cache[key], nodes)
 
     builders: dict[str, Callable[[], Any]] = {
         "id": lambda: np.arange(len(rules)),
-        "lhs": lambda: kept("lhs", lambda: rules.lhs),
-        "rhs": lambda: kept("rhs", lambda: rules.rhs),
+        "lhs": lambda: name_lists(rules.lhs, nodes),
+        "rhs": lambda: name_lists(rules.rhs, nodes),
         "items": lambda: kept("items", lambda: rules.lhs.union(rules.rhs)),
         "lhs_length": lambda: rules.lhs.lengths,
         "rhs_length": lambda: rules.rhs.lengths,
@@ -122,7 +122,7 @@ def _generalized(rules: RuleSet) -> pa.Array:
     left, right = (
         side.values[side.offsets[1:] - 1] >= rules.nodes.n_items for side in (rules.lhs, rules.rhs)
     )
-    return pa.DictionaryArray.from_arrays(left + 2 * right, ["neither", "lhs", "rhs", "both"])
+    return pa.array(["neither", "lhs", "rhs", "both"]).take(left + 2 * right)
 
 
 def _as_arrow(column: Any) -> pa.Array:

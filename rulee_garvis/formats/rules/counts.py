@@ -8,7 +8,7 @@ from rulee_garvis.engine.arrays import BoolArray, FloatArray, IntArray
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.measures.contingency import MAX_BASKETS, Contingency
 from rulee_garvis.engine.rules import RuleSet
-from rulee_garvis.formats.rules.listing import COUNTS, SHARES, Listing
+from rulee_garvis.formats.rules.listing import COUNTS, FIGURES, SHARES, Listing
 
 _GIVE_BASKETS = "Give the baskets too, so that the rules can be counted."
 
@@ -78,9 +78,12 @@ class _Recovery:
         self.listing, self.rows = listing, rows
         self.in_doubt = np.zeros(len(rows), bool)
         self.total_was_given = False
+        # A spreadsheet rounds shares unevenly when it saves, and with every count they are not needed.
+        counted = all(np.isfinite(listing.figures.get(name, np.nan)).all() for name in COUNTS)
+        self.wanted = COUNTS if counted else FIGURES
 
     def figure(self, name: str) -> Estimate:
-        if name not in self.listing.figures:
+        if name not in self.listing.figures or name not in self.wanted:
             return _exact(np.full(len(self.rows), np.nan))
         values = self.listing.figures[name][self.rows]
         impossible = (values < 0) | np.isinf(values) | (values > (1.000001 if name in SHARES else np.inf))

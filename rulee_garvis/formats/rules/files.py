@@ -4,8 +4,11 @@ import io
 import json
 import os
 import re
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -16,13 +19,14 @@ import pyarrow.parquet as pq
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.formats.columns import Column, as_text
-from rulee_garvis.formats.containers import BLOCK, Content, check_size, unpack
+from rulee_garvis.formats.containers import BLOCK, ZIP_SIGNATURES, Content, check_size, unpack
 from rulee_garvis.formats.delimited import SEPARATORS, DelimitedSource
 from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.json_lines import is_json, open_json
 from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.parquet import is_parquet
-from rulee_garvis.formats.rules.tabular import NAME_LISTS, SIDES, find_roles
+from rulee_garvis.formats.rules.sides import ARROW
+from rulee_garvis.formats.rules.tabular import NAME_LISTS, SIDES, find_roles, heads_side
 from rulee_garvis.formats.sources import Source
 from rulee_garvis.formats.tables import Head, divide, read_table, trimmed_rows
 from rulee_garvis.formats.workbook import is_workbook, open_workbook
@@ -40,9 +44,25 @@ def is_rule_file(path: str | os.PathLike[str]) -> bool:
                 return bool(find_roles(pq.read_schema(stream).names))
         if is_xml(content):
             return re.search(rb"<(\w+:)?PMML\b", content.start[:65_536].replace(b"\0", b"")) is not None
+        if content.start.startswith(ZIP_SIGNATURES) and not _may_head_rules(content):
+            return False
         return next(_rule_sources(content, options, progress, whole=False), None) is not None
-    except (InputError, OSError, pa.ArrowException):
+    except (InputError, OSError, pa.ArrowException, zipfile.BadZipFile, zlib.error):
         return False
+
+
+def _may_head_rules(workbook: Content) -> bool:
+    """Whether the start of any part of a workbook has a side's heading. Opening it would parse every cell."""
+    with workbook.open() as stream, zipfile.ZipFile(stream) as archive:
+        for name in archive.namelist():
+            with archive.open(name) as part:
+                start = part.read(BLOCK if "sharedStrings" in name else 65_536)
+            texts = set(re.findall(rb">([^<>]{3,20})<", start))
+            if name.endswith("workbook.bin") or any(
+                heads_side(text.decode(errors="ignore")) for text in texts
+            ):
+                return True
+    return False
 
 
 def parts_of(path: Path) -> list[Path]:
@@ -66,15 +86,15 @@ def file_tables(
     content: Content, options: ReadOptions, findings: Findings, progress: Progress
 ) -> Iterator[pa.Table]:
     """The columns that matter, named for their roles: one table, or one for each sheet."""
-    try:
-        if is_parquet(content):
+    if is_parquet(content):
+        try:
             yield _parquet_table(content, options.size_limit)
-            return
-        if schema := _json_lines_schema(content):
-            yield _json_lines_table(content, schema)
-            return
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{content.name} is damaged or cut short ({error}). Write it again.") from None
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{content.name} is damaged or cut short ({error}). Write it again.") from None
+        return
+    if (table := _plain_json_lines(content)) is not None:
+        yield table
+        return
     found = list(_rule_sources(content, options, progress, whole=True))
     if not found:
         raise _no_rule_columns(content.name)
@@ -147,24 +167,21 @@ def _parquet_table(content: Content, size_limit: int) -> pa.Table:
     return _typed(pa.table({role: table[heading] for role, heading in roles.items()}))
 
 
-def _json_lines_schema(content: Content) -> pa.Schema | None:
-    """The columns that matter, if the first line is a rule with lists for sides, as Spark's and ours are."""
-    with suppress(ValueError, AttributeError):
+def _plain_json_lines(content: Content) -> pa.Table | None:
+    """JSON lines as Spark and we write them, read by Arrow. Any other JSON is left to the general reader."""
+    with suppress(ValueError, pa.ArrowException):
         first = json.loads(io.BytesIO(content.start).readline().decode("utf-8-sig"))
-        roles = find_roles(first.keys())
+        roles = find_roles(first) if isinstance(first, dict) else {}
         if "lhs" in roles and isinstance(first[roles["lhs"]], list):
-            return pa.schema(
+            schema = pa.schema(
                 (heading, pa.array([first[heading]]).type if role in SIDES else pa.float64())
                 for role, heading in roles.items()
             )
+            parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+            with content.open() as stream:
+                table = pyarrow.json.read_json(stream, pyarrow.json.ReadOptions(block_size=BLOCK), parsing)
+            return _typed(table.rename_columns(list(roles)))
     return None
-
-
-def _json_lines_table(content: Content, schema: pa.Schema) -> pa.Table:
-    parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
-    with content.open() as stream:
-        table = pyarrow.json.read_json(stream, pyarrow.json.ReadOptions(block_size=BLOCK), parsing)
-    return _typed(table.rename_columns(list(find_roles(schema.names))))
 
 
 def _rule_sources(
@@ -199,16 +216,22 @@ def _rule_sources(
 def _rule_head(source: Source) -> Head | None:
     rows = trimmed_rows(source)
     for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        if roles := find_roles(row):
-            head = divide(rows, position, header=True)
-            # "Rules" may also be a title, or an item in a basket.
-            cells = [cell for row in head.rows[:1] for cell in row]
-            if (
-                "lhs" in roles
-                or any(re.search("[=-]>|[⇒→]", cell) for cell in cells)
-                or (not cells and roles.keys() > {"rule"})
-            ):
+        if not (roles := find_roles(row)):
+            continue
+        head = divide(rows, position, header=True)
+        if "lhs" in roles:
+            # A long basket of words may well hold "premise" and "conclusion".
+            if len(roles) > 2 or len(row) <= 3 or roles["lhs"].casefold() == "lhs":
                 return head
+            continue
+        if not head.rows and len(roles) > 1:
+            return head
+        # "Rules" may also be a title, or an item. R gives its row names no heading, which shifts the rest.
+        arrows = [sum(map(bool, map(ARROW.search, cells))) for cells in head.columns]
+        shift = arrows.index(max(arrows)) - row.index(roles["rule"]) if any(arrows) else -1
+        is_title = any(find_roles(below) for below in head.rows[:_MOST_TITLE_ROWS] if below != row)
+        if shift in (0, 1) and not is_title:
+            return replace(head, headings=[""] * shift + row)
     return None
 
 

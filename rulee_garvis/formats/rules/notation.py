@@ -37,7 +37,7 @@ def split_side(cell: str) -> list[str]:
 
 def implied_node(name: str) -> Node:
     """The node that a name in one of our exports stands for, unless the export gives its key."""
-    name = name.strip()
+    name = " ".join(name.split())
     if name.endswith("*"):
         return Node(CATEGORY_PREFIX + fold(name[:-1]), name)
     return Node(item_key(name), name)

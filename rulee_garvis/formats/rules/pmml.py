@@ -22,7 +22,7 @@ from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.formats.rules.export import Export, as_lines, concatenated, map_text, text_lists
 from rulee_garvis.formats.rules.listing import Listing
-from rulee_garvis.formats.rules.notation import has_control_characters, quoted
+from rulee_garvis.formats.rules.notation import has_control_characters, implied_node, quoted
 
 _EXTENDER = "rulee-garvis"
 _RULE_FIGURES = ("support", "confidence", "lift")
@@ -90,7 +90,11 @@ def _attribute(text: str) -> str:
 
 def _item(number: int, node: Node) -> str:
     start = f'<Item id="{number}" value={_attribute(node.name)}'
-    if node.key == item_key(node.name) and node.name == node.name.strip() and node.name.isprintable():
+    if (
+        node.key == item_key(node.name)
+        and node.name == implied_node(node.name).name
+        and node.name.isprintable()
+    ):
         return f"{start}/>\n"
     key_and_name = quoteattr(json.dumps(node))
     return f'{start}><Extension extender="{_EXTENDER}" name="node" value={key_and_name}/></Item>\n'

@@ -12,7 +12,8 @@ import pyarrow as pa
 from rulee_garvis.engine.arrays import IntArray
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.errors import InputError
-from rulee_garvis.engine.nodes import ITEM_PREFIX, Node, Nodes, item_key
+from rulee_garvis.engine.measures import ranking
+from rulee_garvis.engine.nodes import ITEM_PREFIX, Node, Nodes
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.rules import RuleSet, Thresholds
@@ -22,7 +23,6 @@ from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.rules.counts import count_changed, recover_counts
 from rulee_garvis.formats.rules.files import file_tables, frame_table, is_xml, parts_of
 from rulee_garvis.formats.rules.listing import Listing
-from rulee_garvis.formats.rules.notation import implied_node
 from rulee_garvis.formats.rules.pmml import read_pmml
 from rulee_garvis.formats.rules.tabular import list_rules
 
@@ -54,15 +54,17 @@ def import_rules(
 
     With ``baskets``, every rule is counted afresh. Without, the counts come from the file, and one that has
     only shares needs ``n_baskets``. Of ``options``, only those about the file itself apply: ``sheet``,
-    ``separator``, ``encoding``, ``decimal`` and ``size_limit``.
+    ``separator``, ``encoding``, ``decimal``, ``merge_names`` and ``size_limit``.
     """
     from rulee_garvis.engine.counting import count_rules  # loads Numba
 
     n_baskets = _checked(n_baskets, baskets)
-    findings, progress = Findings(), progress or Progress()
+    findings, options, progress = Findings(), options or ReadOptions(), progress or Progress()
     known = None if baskets is None else baskets.nodes
-    listing = _list(source, known, options or ReadOptions(), findings, progress)
-    nodes, node_of_name = _own_nodes(listing, findings) if known is None else _known_nodes(listing, known)
+    listing = _list(source, known, options, findings, progress)
+    nodes, node_of_name = (
+        _own_nodes(listing, options.merge_names, findings) if known is None else _known_nodes(listing, known)
+    )
     lhs, rhs = (
         Ragged.from_pairs(side.owners, node_of_name[side.values], len(side))
         for side in (listing.lhs, listing.rhs)
@@ -118,8 +120,9 @@ def _list(
 
 
 def _used(listing: Listing) -> list[int]:
+    """The places of the names that the rules hold, commonest first."""
     uses = np.bincount(np.concatenate([listing.lhs.values, listing.rhs.values]))
-    return list(np.flatnonzero(uses).tolist())
+    return list(ranking(uses)[: np.count_nonzero(uses)].tolist())
 
 
 def _known_nodes(listing: Listing, nodes: Nodes) -> tuple[Nodes, IntArray]:
@@ -141,27 +144,18 @@ def _known_nodes(listing: Listing, nodes: Nodes) -> tuple[Nodes, IntArray]:
     return nodes, node_of_name
 
 
-def _own_nodes(listing: Listing, findings: Findings) -> tuple[Nodes, IntArray]:
+def _own_nodes(listing: Listing, merge_names: bool, findings: Findings) -> tuple[Nodes, IntArray]:
     """Nodes made from the names alone. Categories stay categories, but have nothing under them."""
-    found = {}
-    for place in _used(listing):
-        name, key = listing.names[place], listing.keys[place]
-        if key is not None:
-            found[place] = Node(key, name)
-        else:
-            found[place] = (
-                implied_node(name) if listing.stars_mark_categories else Node(item_key(name), name.strip())
-            )
-    # The tool that mined them counted these apart, so merging them would make its counts wrong.
+    found = {place: listing.node(place) for place in _used(listing)}
     spellings = Counter(node.key for node in found.values())
-    alike = [place for place, node in found.items() if spellings[node.key] > 1 and not listing.keys[place]]
-    found |= {place: Node(ITEM_PREFIX + listing.names[place], listing.names[place]) for place in alike}
-    names = sorted(listing.names[place] for place in alike)
-    findings.count("Names that differ only in case or spacing, kept apart", len(names), names)
-
-    ordered = sorted(
-        {node.key: node for node in found.values()}.values(), key=lambda node: (node.is_category, node)
-    )
+    alike = [place for place, node in found.items() if spellings[node.key] > 1]
+    if merge_names:
+        merged = sorted({found[place].key: found[place].name for place in reversed(alike)}.values())
+        findings.count("Items whose spellings differ in case or spacing, merged", len(merged), merged)
+    else:
+        found |= {place: Node(ITEM_PREFIX + listing.names[place], listing.names[place]) for place in alike}
+    commonest = {node.key: node for node in reversed(found.values())}
+    ordered = sorted(commonest.values(), key=lambda node: (node.is_category, node))
     nodes = Nodes.of_items([node.name for node in ordered], [node.key for node in ordered])
     nodes = replace(nodes, n_items=sum(not node.is_category for node in ordered))
     node_of_name = np.zeros(len(listing.names), np.int32)

@@ -19,8 +19,8 @@ _VALUE = rf"(?:{_STRING}|-?\d+(?:\.\d+)?(?![\d.]))"
 _MEMBER = rf"(?:np\.\w+\({_VALUE}\)|{_VALUE})"
 _PYTHON = re.compile(rf"(?:(?:frozen)?set\()?[{{\[(]?\s*(?:{_MEMBER}[,\s]*)*[}}\])]\)?")
 _PYTHON_VALUE = re.compile(rf"(?<![\w.]){_VALUE}")
-_ARROW = re.compile(r"\s*(?:=+>|-+>|[⇒→])\s*")
-_ARROW_BETWEEN_BRACES = re.compile(rf"(?<=\}}){_ARROW.pattern}(?=\{{)")
+ARROW = re.compile(r"\s?(?:==?>|--?>|[⇒→])\s?")
+_ARROW_BETWEEN_BRACES = re.compile(rf"(?<=\}})\s*{ARROW.pattern}\s*(?=\{{)")
 _OPEN_BRACKET = re.compile(r"[\[(][^\])]*$")  # as in age=[17,30)
 _CLOSED_BRACKET = re.compile(r"[^\[(]*[\])]")
 _NUMBER_WITH_A_COMMA = re.compile(r"[$£€]\d+,\d| \d+,\d+ ?(%|[a-zA-Z]{1,2}\b)")  # $40,000 or milk 1,5%
@@ -28,7 +28,7 @@ _NUMBER_WITH_A_COMMA = re.compile(r"[$£€]\d+,\d| \d+,\d+ ?(%|[a-zA-Z]{1,2}\b)
 
 def split_rule(text: str, known: "KnownNames | None") -> tuple[str, str]:
     """The two sides of ``{a,b} => {c}``."""
-    arrows = list(_ARROW_BETWEEN_BRACES.finditer(text)) or list(_ARROW.finditer(text))
+    arrows = list(_ARROW_BETWEEN_BRACES.finditer(text)) or list(ARROW.finditer(text))
     readings = [(text[: arrow.start()], text[arrow.end() :]) for arrow in arrows]
     if len(readings) > 1 and known is not None:
         readings = [sides for sides in readings if all(known.cut(side[1:-1]) is not None for side in sides)]
@@ -43,11 +43,14 @@ def choose_splitter(
 ) -> Splitter:
     """The notation that the cells are in. Only our own tables are ``counted``: they have a ``lhs_count``."""
     cells = list(filter(None, lhs + rhs))
-    if all(cell.endswith(LIST_MARK) for cell in cells):
-        return lambda cell: cell.split(LIST_MARK)[:-1]
+    if any(cell.endswith(LIST_MARK) for cell in cells):
+        return lambda cell: cell.removesuffix(LIST_MARK).split(LIST_MARK)
     if any(cell.startswith("frozenset(") for cell in cells):
         return _python_names
     bracketed = all(cell[0] + cell[-1] in ("{}", "[]", "()") for cell in cells)
+    odd = [cell for cell in cells if cell[0] + cell[-1] != "{}"]
+    if 0 < len(odd) < len(cells) / 2:
+        raise InputError(f"Most sides are in braces, but {odd[0][:120]!r} is not. Write it as {{a,b}}.")
     if bracketed and all(map(_PYTHON.fullmatch, cells)) and any("'" in cell or '"' in cell for cell in cells):
         return _python_names
     if not bracketed and (counted or (any(JOINER in cell for cell in cells) and "," not in "".join(cells))):

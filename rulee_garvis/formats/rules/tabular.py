@@ -35,11 +35,19 @@ _HEADINGS = {
 _ROLE_OF_HEADING = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 
 
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())
+
+
+def heads_side(heading: str) -> bool:
+    return _plain(heading) in _ROLE_OF_HEADING
+
+
 def find_roles(headings: Iterable[str]) -> dict[str, str]:
     """The heading of each column that matters, by its role. Empty unless the columns hold rules."""
     found: dict[str, str] = {}
     for heading in headings:
-        plain = re.sub(r"[\W_]", "", heading.casefold())
+        plain = _plain(heading)
         measure = measures.find(plain)
         if role := measure.name if measure and measure.name in FIGURES else _ROLE_OF_HEADING.get(plain):
             found.setdefault(role, heading)

@@ -33,6 +33,7 @@ SPARK = [
     {"antecedent": ["fig"], "consequent": ["oat"], "confidence": 0.75, "lift": 1.5, "support": 0.375},
     {"antecedent": ["rye", "oat"], "consequent": ["fig"], "confidence": 1.0, "lift": 2.0, "support": 0.25},
 ]
+SPARK_LINES = "".join(json.dumps(record) + "\n" for record in SPARK)
 PMML = """\
 <?xml version="1.0"?>
 <PMML version="4.1" xmlns="http://www.dmg.org/PMML-4_1"><Header/>
@@ -57,6 +58,11 @@ WITH_COUNTS = {
     "joined": "Antecedents,Consequents,Support,Confidence,Lift,Count\nfig,oat,37.5%,75%,1.5,3\n"
     '"oat, rye",fig,25%,100%,2,2',
     "title": "Rules\nMined on Monday\n\n" + ARULES.replace("\n", "\r\n\r\n"),
+    "write with other row names": ARULES[3:].replace('"1"', '"[1]"'),
+    "reversed": "count,lift,confidence,support,rules,\n3,1.5,.75,.375,fig -> oat,1\n"
+    '2,2,1,.25,"oat, rye -> fig",2',
+    "ours, with shares rounded unevenly": "lhs;rhs;count;lhs_count;rhs_count;support;n_baskets\n"
+    "fig;oat;3;4;4;4E-01;8\noat + rye;fig;2;2;4;0,25;8",
     "PMML": PMML,
     "PMML without a namespace": PMML.replace(' xmlns="http://www.dmg.org/PMML-4_1"', ""),
     "PMML with itemset supports": PMML_WITHOUT_LIFT.replace(
@@ -65,7 +71,9 @@ WITH_COUNTS = {
 }
 WITH_SHARES = {
     "mlxtend": MLXTEND,
-    "Spark": "".join(json.dumps(record) + "\n" for record in SPARK),
+    "Spark": SPARK_LINES,
+    "a lone name on the right": re.sub(r'(consequent": ).(".*?").', r"\1\2", SPARK_LINES),
+    "numbers as text": SPARK_LINES.replace("0.25", '"0.25"'),
     "a JSON array": json.dumps(SPARK),
     "PMML that does not know": PMML.replace('numberOfTransactions="8"', 'numberOfTransactions="0"'),
 }
@@ -138,7 +146,8 @@ def test_the_sheet_that_has_the_rules(tmp_path, saved):
     with pd.ExcelWriter(path) as book:
         pd.DataFrame({"about": range(9)}).to_excel(book, sheet_name="About")
         frame.to_excel(book, sheet_name="May")
-    assert is_rule_file(path)
+    pd.DataFrame({"item": ["fig"]}).to_excel(tmp_path / "other.xlsx")
+    assert (is_rule_file(path), is_rule_file(tmp_path / "other.xlsx")) == (True, False)
     assert as_dict(read_rules(path)) == EXPECTED
     with pd.ExcelWriter(path, mode="a", engine="openpyxl") as book:
         frame[:1].to_excel(book, sheet_name="June")
@@ -171,10 +180,12 @@ def test_other_baskets_recount_and_say_so(saved):
     assert notes == ("Rules whose support in these baskets is not the file's: 1.",)
 
 
-def test_names_that_the_miner_kept_apart_stay_apart(saved):
-    rules, notes = import_rules(saved(arules_text("{Fig} => {fig}")))
-    assert sides(rules) == ["Fig ⇒ fig"]
-    assert "kept apart: 2" in notes[0]
+def test_spellings_of_one_name_merge_unless_told_not_to(saved):
+    path = saved(arules_text("{Oat  milk} => {a}", "{oat milk} => {b}", "{oat milk} => {c}"))
+    rules, notes = import_rules(path)
+    assert rules.nodes.names == ["a", "b", "c", "oat milk"]
+    assert notes == ("Items whose spellings differ in case or spacing, merged: 1 ('oat milk').",)
+    assert len(read_rules(path, options=ReadOptions(merge_names=False)).nodes) == 5
 
 
 @pytest.mark.parametrize(
@@ -244,6 +255,8 @@ REFUSED = {
     "damaged or cut short .* Write it again": b"PAR1\x15 and no more",
     "a header but no rows": ARULES.split("\n")[0],
     "no columns of rules": "fig,oat\nrye\n",
+    "Most sides are in braces": arules_text("{a} => {b}", "{c} => {d}!"),
+    "Line 2 of rules is not valid JSON": SPARK_LINES[:-5],
     "No rule is left": arules_text("{} => {a}"),
     "Cannot tell the two sides": arules_text("{a} => {b}", "{a} {b}"),
     "holds 'many', which is not a number": ARULES.replace(",3\n", ",many\n"),
@@ -279,7 +292,15 @@ def test_a_number_of_baskets_that_cannot_be(n_baskets):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "fig,oat\nrye", "rules,fig\noat,rye", "id,support\n1,2", '{"items": ["a"]}']
+    "text",
+    [
+        "",
+        "fig,oat\nrye",
+        "rules,fig\noat,rye",
+        "id,support\n1,2",
+        "a,premise,no,conclusion\nb",
+        '{"items": ["a"]}',
+    ],
 )
 def test_other_files_are_not_rule_files(text, saved, tmp_path):
     assert not is_rule_file(saved(text))

@@ -27,6 +27,11 @@ ROWS = "a, b, c, d; a, b, d; a, d; b, c, d; c, d"
 TEXTS = ["a => b", "a, b => c, d", "c => d", "d => a", "b, c, d => a"]
 
 
+def is_plain(name):
+    """Whether a name can be read back without its key."""
+    return name == " ".join(name.split()) and not name.endswith("*")
+
+
 def named(names, keys=None):
     rules = make_rules(make_baskets(ROWS), TEXTS)
     nodes = Nodes.of_items(names, keys)
@@ -60,7 +65,7 @@ def test_hostile_names(kind, names, note, tmp_path_factory):
 @pytest.mark.parametrize("kind", EXPORT_FORMATS)
 @pytest.mark.parametrize("plain", [True, False])
 def test_every_hostile_name_alone_and_in_company(kind, plain, tmp_path):
-    names = [name for name in HOSTILE if name == name.strip() and name[-1] != "*"] if plain else HOSTILE
+    names = [name for name in HOSTILE if is_plain(name)] if plain else HOSTILE
     stand_ins = [f"n{rank:02}" for rank in range(len(names))]
     texts = [f"{name} => {stand_ins[rank - 1]}" for rank, name in enumerate(stand_ins)]
     rules = make_rules(make_baskets([stand_ins]), [*texts, f"{','.join(stand_ins[1:])} => n00"])
@@ -96,7 +101,7 @@ def test_rules_that_no_basket_holds(kind, tmp_path):
 
 
 @settings(max_examples=30)
-@given(NAMES.filter(lambda names: all(name == name.strip() and name[-1] != "*" for name in names)))
+@given(NAMES.filter(lambda names: all(is_plain(name) for name in names)))
 def test_frames_and_the_csv_that_pandas_makes_of_them(tmp_path_factory, names):
     rules, path = named(names), tmp_path_factory.getbasetemp() / "frame.csv"
     for frame in (to_frame(rules), to_mlxtend(rules)):
