@@ -58,7 +58,8 @@ def role(heading: str) -> str | None:
     for strongest in ("parent", "child", "quantity"):
         if strongest in roles:
             return strongest
-    if roles[-1] == "basket" and "line" in words(heading):  # order_line_id
+    of_a_line = "line" in words(heading) or (roles[0], about[-1]) == ("basket", "item")
+    if of_a_line and names_a_code(heading) and roles[0] == "basket":  # order_line_id, order_item_id
         return None
     return "basket" if about == ["sales"] and names_a_code(heading) else roles[-1]
 

@@ -12,7 +12,7 @@ from rulee_garvis.engine.arrays import BoolArray, IntArray
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.formats.columns import PADDING, Column, Table
 from rulee_garvis.formats.findings import Findings, some
-from rulee_garvis.formats.headings import is_known
+from rulee_garvis.formats.headings import is_known, role
 from rulee_garvis.formats.sources import Source
 from rulee_garvis.formats.values import NO, NO_NUMBER, YES, is_number
 
@@ -62,7 +62,7 @@ def divide(rows: list[Row], skip_rows: int, header: bool) -> Head:
     headings = (rows[skip_rows] if skip_rows < len(rows) else []) if header else None
     body = [row for row in rows[skip_rows + header :] if row and row != headings]
     recurs = headings in rows[skip_rows + 1 :]
-    if headings and body and all(len(row) == len(headings) + 1 for row in body) and _numbered(body):
+    if headings and body and _lacks_a_corner(headings, body):
         headings = ["", *headings]  # R gives its row names no heading
     return Head(skip_rows, headings, body, recurs)
 
@@ -194,5 +194,9 @@ def _is_remark(text: str, head: Head) -> bool:
     )
 
 
-def _numbered(rows: list[Row]) -> bool:
-    return all(row[0].isdecimal() for row in rows) and len({row[0] for row in rows}) == len(rows)
+def _lacks_a_corner(headings: Row, rows: list[Row]) -> bool:
+    """Whether numbered rows each have one cell more than a header of words."""
+    if any(len(row) != len(headings) + 1 or not row[0].isdecimal() for row in rows):
+        return False
+    worded = not any(map(is_number, headings)) and role(headings[0]) != "basket"
+    return worded and len({row[0] for row in rows}) == len(rows)

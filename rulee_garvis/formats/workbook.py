@@ -26,11 +26,12 @@ def open_workbook(content: Content, sheet: str | None, size_limit: int, *, whole
         if content.start.startswith(ZIP_SIGNATURES):
             check_archive_size(content.name, zipfile.ZipFile(data), size_limit)
             data.seek(0)
-        book = CalamineWorkbook.from_filelike(data, load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(data)
         names = tuple(book.sheet_names)
         visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
         wanted = [choose(sheet, names, content.name)] if sheet else visible
-        filled = [found for found in map(book.get_sheet_by_name, wanted) if found.height]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted]
+        filled = [found for found in sheets if found.height]
         if not filled:
             raise InputError(f"{sheet or content.name} is empty. Choose a sheet or file that holds data.")
         chosen = max(filled, key=lambda found: (found.width > 1, found.height))

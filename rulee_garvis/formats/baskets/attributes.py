@@ -80,9 +80,15 @@ def narrow(baskets: Baskets, options: ReadOptions, findings: Findings) -> Basket
 
 def _as_numbers(column: Column, numbers: NumberReader) -> Any:
     values = numbers.try_read(column)
-    if values is None or pc.any(pc.match_substring_regex(column.labels, r"^0\d|\d{16}|\d[eE]")).as_py():
+    if (
+        values is None
+        or pc.any(
+            pc.match_substring_regex(column.labels, r"^0\d|\d{16}|^\d+[eE]|[eE]\+?(1[5-9]|[2-9]\d|\d{3})")
+        ).as_py()
+    ):
         return None
-    return pd.array(values, "Int64") if np.all(np.isnan(values) | (values == np.round(values))) else values
+    whole = np.all(np.isnan(values) | (values == np.round(values)))
+    return pd.Series(values).astype("Int64").array if whole else values
 
 
 def _matching(attribute: "pd.Series[Any]", values: tuple[str, ...]) -> BoolArray:

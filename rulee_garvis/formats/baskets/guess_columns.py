@@ -7,13 +7,20 @@ import numpy as np
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.nodes import fold
 from rulee_garvis.engine.taxonomy import Taxonomy
-from rulee_garvis.formats.baskets.lines import days, is_constant
+from rulee_garvis.formats.baskets.lines import basket_values, days
 from rulee_garvis.formats.columns import Column, Table, group_rows, n_rows
 from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.headings import names_a_code, role, with_role, words
 from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.tables import unnamed
-from rulee_garvis.formats.values import NumberReader, holds_dates, holds_flags, holds_numbers, is_number
+from rulee_garvis.formats.values import (
+    NumberReader,
+    holds_dates,
+    holds_flags,
+    holds_numbers,
+    is_code,
+    is_number,
+)
 
 
 def guess_columns(
@@ -38,21 +45,29 @@ def guess_columns(
     return options
 
 
-def keys_in_runs(table: Table, options: ReadOptions) -> list[str]:
-    """Columns of codes whose equal values lie together in short runs, as the lines of an order do."""
+def likely_keys(table: Table, options: ReadOptions) -> list[str]:
+    """Columns whose values group a few rows each, as an order's number does."""
     if options.basket:
         repeats = len(group_rows([table[name] for name in options.basket])[1]) < n_rows(table)
         return list(options.basket) if repeats else []
-    keys = []
-    for position, (name, column) in enumerate(table.items()):
-        coded = all(any(map(str.isdigit, text)) for text in column.examples(20))
-        if not coded or not len(column) / 50 <= column.n_values < len(column) or holds_dates(column):
-            continue
-        runs = 1 + np.count_nonzero(np.diff(column.codes))
-        leads = position == 0 and name in (unnamed(0), "0") and not holds_flags(column)
-        if leads or (2 < column.n_values <= 0.8 * len(column) and runs <= 1.1 * column.n_values):
-            keys.append(name)
-    return keys
+    return [name for name in table if _groups_rows(name, table)]
+
+
+def _groups_rows(name: str, table: Table) -> bool:
+    column = table[name]
+    if not len(column) / 200 <= column.n_values < len(column) or holds_flags(column) or holds_dates(column):
+        return False
+    coded = all(map(is_code, column.examples(20)))
+    if coded and name == next(iter(table)) and name in (unnamed(0), "0"):
+        return True
+    if column.n_values > 0.8 * len(column):
+        return False
+    if words(name)[-1:] == ("id",) and column.n_values > 20:
+        return True
+    if coded and len(table) <= 3 and all(other.n_values > 20 for other in table.values()):
+        return not all(map(holds_numbers, table.values())) or len(table) == 2
+    in_runs = np.count_nonzero(np.diff(column.codes)) < 1.1 * column.n_values
+    return bool(in_runs and column.n_values > (2 if coded else 50) and column.n_values >= len(column) / 50)
 
 
 def _free(table: Table, options: ReadOptions) -> Table:
@@ -68,7 +83,7 @@ def _basket(table: Table, options: ReadOptions, findings: Findings) -> tuple[str
     named.sort(key=lambda name: (table[name].n_values == n_rows(table), -table[name].n_values))
     customers = with_role(table, "customer")
     ids = [name for name in table if words(name) == ("id",) and table[name].n_values < n_rows(table)]
-    likely = named or customers or ids or keys_in_runs(table, options)
+    likely = named or customers or ids or likely_keys(table, options)
     key = (likely or list(table))[0]
     column = table[key]
     context = [name for name in table if name != key and _splits_baskets(name, table[name], column)]
@@ -179,4 +194,6 @@ def _with_money(table: Table, options: ReadOptions, findings: Findings) -> ReadO
 
 def _is_basket_total(column: Column, key: list[Column]) -> bool:
     groups, first = group_rows(key)
-    return len(first) < len(groups) and column.n_values > 1 and is_constant(column, groups, first)
+    return (
+        len(first) < len(groups) and column.n_values > 1 and basket_values(column, groups, first) is not None
+    )

@@ -1,10 +1,10 @@
 """Which of the four layouts a table has."""
 
-import re
 from dataclasses import replace
 from itertools import pairwise
 
-from rulee_garvis.formats.baskets.guess_columns import keys_in_runs
+from rulee_garvis.formats.baskets.guess_columns import likely_keys
+from rulee_garvis.formats.baskets.guess_joined import has_joined_cells, joined_column, joiner
 from rulee_garvis.formats.baskets.header import (
     are_flags,
     is_even,
@@ -12,15 +12,15 @@ from rulee_garvis.formats.baskets.header import (
     repeats_within_rows,
     slots,
 )
-from rulee_garvis.formats.baskets.listed import BRACKETED, split_names
 from rulee_garvis.formats.baskets.wide import id_columns
-from rulee_garvis.formats.columns import LIST_MARK, Column, Table
+from rulee_garvis.formats.columns import Column, Table
 from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.headings import names_a_code, role, with_role, words
 from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.sources import Source
 from rulee_garvis.formats.tables import Head
 from rulee_garvis.formats.values import (
+    NO,
     NO_NUMBER,
     holds_dates,
     holds_flags,
@@ -30,8 +30,6 @@ from rulee_garvis.formats.values import (
     is_number,
 )
 
-_JOINERS = ",;|\n"
-_JOINER = re.compile(f"[{_JOINERS}]")
 _ENOUGH_ROWS = 20
 
 
@@ -46,7 +44,7 @@ def lists_items_across(source: Source, head: Head, options: ReadOptions) -> bool
         return not is_even(head) or len(head.headings) == 1
     if options.layout and options.header is False:
         return True
-    if not numbered and _has_joined_cells(head):
+    if not numbered and has_joined_cells(head):
         return False
     if options.layout or not head.rows:
         return True
@@ -55,7 +53,7 @@ def lists_items_across(source: Source, head: Head, options: ReadOptions) -> bool
     if numbered and not repeats_within_rows(head) and not _all_flags(head):
         stem = head.headings[numbered[0]]
         if words(stem) in ((), ("v",), ("column",), ("x",)):
-            return not _is_unnamed_table(head, source)
+            return not _is_unnamed_table(head, source) and not _is_pivot(head)
         return role(stem) == "item" or not (keeps_to_columns(head) or is_even(head))
     return False
 
@@ -74,8 +72,8 @@ def leading_id(head: Head) -> tuple[str, ...]:
 
 def guess_layout(table: Table, options: ReadOptions, findings: Findings) -> ReadOptions:
     """Fill in the layout and, where names are joined in a cell, their column and separator."""
-    if options.layout in (None, "baskets") and (joined := _joined_column(table, options)):
-        separator = options.item_separator or _joiner(table[joined].examples()) or ","
+    if options.layout in (None, "baskets") and (joined := joined_column(table, options)):
+        separator = options.item_separator or joiner(table[joined].examples(), of_items=True) or ","
         return replace(options, layout="baskets", item=joined, item_separator=separator)
     if options.layout:
         return options
@@ -87,9 +85,10 @@ def guess_layout(table: Table, options: ReadOptions, findings: Findings) -> Read
     counted = [name for name, column in rest.items() if holds_flags(column) or _holds_quantities(column)]
     numeric = [name for name in rest if name not in counted and holds_numbers(rest[name])]
     plain = [name for name in numeric if role(name) is None and not names_a_code(name)]
-    if counted and len(counted) >= 0.6 * len(rest) and len(plain) <= len(counted) / 10:
+    varied = any(len(rest[name].labels) > 1 or rest[name].texts[0].casefold() not in NO for name in counted)
+    if varied and len(counted) >= 0.6 * len(rest) and len(plain) <= len(counted) / 10:
         return replace(options, layout="matrix")
-    if keys := keys_in_runs(table, options):
+    if keys := likely_keys(table, options):
         others = [column for name, column in table.items() if name not in keys[:1]]
         if sum(not holds_numbers(column) for column in others) != 1 or len(others) > 2:
             findings.doubts.append(
@@ -123,6 +122,12 @@ def _all_flags(head: Head) -> bool:
     return len(set(cells)) > 1 and are_flags(cells)
 
 
+def _is_pivot(head: Head) -> bool:
+    """Whether numbered columns hold quantities: a list of items would leave no gaps."""
+    cells = [cell for row in head.rows for cell in row[1:]]
+    return all(is_number(cell) for cell in set(cells) if cell) and cells.count("") >= len(cells) / 10 > 0
+
+
 def _is_unnamed_table(head: Head, source: Source) -> bool:
     """Whether rows with no header are order lines, a matrix or records after all."""
     if head.width < 2 or not is_even(head):
@@ -147,62 +152,6 @@ def _is_unnamed_table(head: Head, source: Source) -> bool:
     repeating = len({cell for row in head.rows for cell in row}) < len(head.rows) * head.width / 2
     varied = len({tuple(row) for row in head.rows}) > head.width
     return repeats_within_rows(head) or (repeating and varied and keeps_to_columns(head))
-
-
-def _has_joined_cells(head: Head) -> bool:
-    if head.headings is None and not (is_even(head) and head.width <= 2):
-        return False
-    if head.headings is None and head.width == 2:
-        return all(map(is_code, head.columns[0])) and _joiner(list(head.columns[1])) is not None
-    return any(_holds_lists(cells) or _joiner(cells) for cells in map(list, head.columns))
-
-
-def _holds_lists(cells: list[str]) -> bool:
-    cells = [cell for cell in cells if cell]
-    return bool(cells) and all(cell.endswith(LIST_MARK) or BRACKETED.fullmatch(cell) for cell in cells)
-
-
-def _joiner(cells: list[str]) -> str | None:
-    joined = [cell for cell in cells if _JOINER.search(cell) and not is_number(cell) and not is_date(cell)]
-    if not joined or len(joined) < len(cells) / 5:
-        return None
-    return max(reversed(_JOINERS), key=lambda joiner: sum(joiner in cell for cell in joined))
-
-
-def _joined_column(table: Table, options: ReadOptions) -> str | None:
-    names = [options.item] if options.item else sorted(table, key=lambda name: role(name) != "item")
-    names = [name for name in names if name not in options.basket]
-    if options.item and (options.layout or options.item_separator):
-        return options.item
-    for name in names:
-        examples = table[name].examples()
-        # Intervals such as (20, 30] are bracketed too, but are values of records.
-        if _holds_lists(examples) and (role(name) or len(table) <= 2 or examples[0].endswith(LIST_MARK)):
-            return name
-    keys = options.basket or with_role(table, "basket") or with_role(table, "customer")
-    keys = [name for name in keys if holds_numbers(table[name]) or not _joiner(table[name].examples())]
-    if not options.layout and any(table[name].n_values < len(table[name]) for name in keys[:1]):
-        names = [name for name in names if _recombines(table[name]) and not with_role(table, "basket")]
-    names = [
-        name
-        for name in names
-        if name not in keys and (options.item_separator or _joiner(table[name].examples()))
-    ]
-    ids = id_columns(table) if names else []
-    for name in names:
-        alone = all(other in (name, *ids) or holds_dates(table[other]) for other in table)
-        if options.item or options.layout or role(name) in ("item", "basket") or alone:
-            return name
-    return next(iter(table)) if len(table) == 1 and role(next(iter(table))) else None
-
-
-def _recombines(column: Column) -> bool:
-    """Whether cells are a few names in many combinations, rather than names that happen to hold commas."""
-    examples = column.examples()
-    joiner = _joiner(examples)
-    lists = [split_names(text, joiner) for text in examples] if joiner else []
-    alone = {names[0] for names in lists if len(names) == 1}
-    return sum(len(names) > 1 and not alone.isdisjoint(names[1:]) for names in lists) > len(examples) / 5
 
 
 def _has_order_headings(table: Table, options: ReadOptions) -> bool:

@@ -94,6 +94,8 @@ def _is_header(head: Head, options: ReadOptions, source: Source) -> bool:
         return True
     if headings[:3] == ["", "0", "1"]:  # as pandas writes lists
         return True
+    if _heads_a_pivot(head):
+        return True
     below = {cell for row in head.rows for cell in row}
     texts = [heading for heading in headings if heading]
     if not texts or (sum(text in below for text in texts) * 2 >= len(texts) and not _over_flags(head)):
@@ -114,6 +116,19 @@ def _is_header(head: Head, options: ReadOptions, source: Source) -> bool:
     if len(headings) > 1 and any(map(_is_typed, headings, head.columns)):
         return True
     return _heads_records(head, options, source)
+
+
+def _heads_a_pivot(head: Head) -> bool:
+    """Whether the first heading names a column of ids. The others may then be numbers: the items' codes."""
+    corner, *items = head.headings or [""]
+    if (
+        not head.rows
+        or len(items) < 2
+        or len(set(items)) < len(items)
+        or not all(map(is_code, head.columns[0]))
+    ):
+        return False
+    return (not corner and len(head.rows) > 2) or (is_known(corner) and not resembles_data(corner, head))
 
 
 def _heads_records(head: Head, options: ReadOptions, source: Source) -> bool:

@@ -19,6 +19,7 @@ _TRIAL_ROWS = 10_000
 def read_lines(table: Table, options: ReadOptions, numbers: NumberReader, findings: Findings) -> Entries:
     """Empties ``table`` as it goes, so that a large file is not held twice."""
     item, money = options.item or "", options.price or options.amount
+    _fill_keys_down(table, options.basket, findings)
     values = {}
     if money:
         values[money] = numbers.read(table[money], money)
@@ -54,16 +55,16 @@ def constant_columns(table: Table, groups: IntArray, first: IntArray) -> Table:
     """The columns that describe whole baskets, with one row a basket."""
     constant = {}
     for name, column in table.items():
-        if holds_dates(column) and not is_constant(column, groups, first):
+        if holds_dates(column) and not _is_constant(column, groups, first):
             # A till may stamp each line as it is scanned. The basket then takes its first time.
-            if is_constant(days(column), groups, first):
+            if _is_constant(days(column), groups, first):
                 constant[name] = column.take(first)
-        elif (values := _filled_values(column, groups, first)) is not None:
+        elif (values := basket_values(column, groups, first)) is not None:
             constant[name] = values
     return constant
 
 
-def is_constant(column: Column, groups: IntArray, first: IntArray) -> bool:
+def _is_constant(column: Column, groups: IntArray, first: IntArray) -> bool:
     expected = column.codes[first]
     trial = slice(_TRIAL_ROWS)
     return np.array_equal(expected[groups[trial]], column.codes[trial]) and np.array_equal(
@@ -75,10 +76,10 @@ def days(column: Column) -> Column:
     return Column.of_texts(column.codes, [day_of(text) for text in column.texts])
 
 
-def _filled_values(column: Column, groups: IntArray, first: IntArray) -> Column | None:
+def basket_values(column: Column, groups: IntArray, first: IntArray) -> Column | None:
     """Each basket's one value, if no basket has two. Some exports give it on one line only."""
     if column.blank < 0:
-        return column.take(first) if is_constant(column, groups, first) else None
+        return column.take(first) if _is_constant(column, groups, first) else None
     filled = np.flatnonzero(column.filled)
     rows = first.copy()
     rows[groups[filled]] = filled
@@ -87,6 +88,17 @@ def _filled_values(column: Column, groups: IntArray, first: IntArray) -> Column 
         if np.array_equal(column.codes[rows][groups[filled]], column.codes[filled])
         else None
     )
+
+
+def _fill_keys_down(table: Table, key: tuple[str, ...], findings: Findings) -> None:
+    """Reports and merged cells give a basket's number on its first line only."""
+    column = table[key[0]]
+    if len(key) > 1 or column.blank < 0 or column.codes[0] == column.blank:
+        return
+    filled = column.filled
+    if np.count_nonzero(filled) == column.n_values:
+        findings.count(f"Lines with no {key[0]}, put in the basket above", int(np.sum(~filled)))
+        table[key[0]] = column.take(np.flatnonzero(filled)[np.cumsum(filled) - 1])
 
 
 def _purchases(

@@ -34,17 +34,25 @@ def test_a_return_is_left_out_and_reported(tmp_path, header):
         "item,order_id / fig,1 / oat,2 / oat,1",
         "customer,product / Ann,fig / Ann,oat / Bob,oat",
         "order_line_id,order_id,product_name / 1,1,fig / 2,1,oat / 3,2,oat",
-        "Sales by till / March /  / order,item / 1,fig / 1,oat /  / order,item / 2,oat / Total,3",
+        "Sales by till / March /  / order,item / 1,fig / 1,oat /  / order,item / 2,oat / Total,",
         "sep=; / order;item;price; / 1;fig;1,5; / 1;oat;2; / 2;oat;2;",
         ' Order , Item  / 1 , fig / 1,"oat" / 2,oat / ,rye / 3,',
         "order,item,qty / ,,kg / 1,fig,1 / 1,oat,1 / 2,oat,1 / 2,oat,1 / 2,oat,1 / Printed on Monday",
         'order,item,"free\ntext" / 1,fig,"two\nlines" / 1,oat, / 2,oat',
+        "order,item / 1,fig / ,oat / 2,oat",
+        "order_id,order_item_id,product_id / 1,1,fig / 1,2,oat / 2,1,oat",
         "order item / 1 fig / 1  oat / 2 oat",
         "order,date,item / 1,2024-01-01 09:00,fig / 1,2024-01-01 09:01,oat / 2,2024-01-01 09:05,oat",
     ],
 )
 def test_order_lines_as_people_save_them(tmp_path, text):
-    assert contents(read(save(tmp_path, text.replace("Total,3", "Total,")))) == "fig,oat; oat"
+    assert contents(read(save(tmp_path, text))) == "fig,oat; oat"
+
+
+@pytest.mark.parametrize("key", ["patient_id", "pacjent"])
+def test_shuffled_lines_under_unknown_headings_are_not_taken_for_records(key):
+    lines = pd.DataFrame({key: [n % 50 for n in range(200)], "kod": [f"code {n % 31}" for n in range(200)]})
+    assert len(read(lines)) == 50
 
 
 def test_names_with_commas_are_not_taken_for_lists(tmp_path):
@@ -86,7 +94,8 @@ def test_an_amount_is_for_the_line_and_an_order_total_is_not_one(tmp_path):
     path = save(tmp_path, "order,item,qty,amount / 1,fig,2,5 / 1,oat,3,6 / 2,oat,1,2")
     assert read(path).amounts.tolist() == [5, 6, 2]
     assert read(path, price="AMOUNT").amounts.tolist() == [10, 18, 2]
-    assert read(save(tmp_path, "order,item,total / 1,fig,11 / 1,oat,11 / 2,oat,2")).amounts is None
+    for second in ("11", ""):
+        assert read(save(tmp_path, f"order,item,total / 1,fig,11 / 1,oat,{second} / 2,oat,2")).amounts is None
 
 
 def test_an_unclear_order_of_day_and_month_is_not_guessed(tmp_path):
