@@ -49,7 +49,7 @@ class Baskets:
 
     @cached_property
     def node_counts(self) -> IntArray:
-        return np.bincount(self.all_levels.values, minlength=len(self.nodes))
+        return self.holders.lengths
 
     def item_counts(self) -> "pd.Series[int]":
         """How many baskets hold each item, commonest first."""

@@ -19,6 +19,10 @@ class RuleKey(NamedTuple):
     lhs: tuple[str, ...]
     rhs: tuple[str, ...]
 
+    @classmethod
+    def of(cls, lhs: Sequence[Node], rhs: Sequence[Node]) -> "RuleKey":
+        return cls(*(tuple(sorted(node.key for node in side)) for side in (lhs, rhs)))
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -33,10 +37,14 @@ class Rule:
 
     @property
     def key(self) -> RuleKey:
-        return RuleKey(*(tuple(sorted(node.key for node in side)) for side in (self.lhs, self.rhs)))
+        return RuleKey.of(self.lhs, self.rhs)
 
     def __str__(self) -> str:
-        return " ⇒ ".join(" + ".join(node.name for node in side) for side in (self.lhs, self.rhs))
+        return written(self.lhs, self.rhs)
+
+
+def written(lhs: Sequence[Node], rhs: Sequence[Node]) -> str:
+    return " ⇒ ".join(" + ".join(node.name for node in side) for side in (lhs, rhs) if side)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,109 @@
+"""The Python API. ``rulee_garvis`` exports these names."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from os import PathLike
+from typing import Any, Self
+
+import pandas as pd
+
+from rulee_garvis.engine import frames
+from rulee_garvis.engine.baskets import Baskets
+from rulee_garvis.engine.errors import InputError
+from rulee_garvis.engine.progress import Progress
+from rulee_garvis.engine.rules import RuleSet
+
+
+class Rules(RuleSet):
+    """A set of association rules. ``len`` counts them."""
+
+    notes: tuple[str, ...] = ()  # what importing left out
+
+    @classmethod
+    def _of(cls, rules: RuleSet) -> Self:
+        return cls(**{part.name: getattr(rules, part.name) for part in fields(rules) if part.init})
+
+    def query(self, sql: str, *, seconds: float = 10, megabytes: float = 2048) -> Self:
+        """The rules that meet an SQL condition, or that a whole SELECT over ``rules`` returns."""
+        from rulee_garvis.engine.query import select_rows
+
+        return self.take(select_rows(self, sql, seconds=seconds, megabytes=megabytes))
+
+    def to_frame(self, measures: str | Sequence[str] | None = None) -> pd.DataFrame:
+        """One row a rule: its sides, its counts, and the common measures, those named, or "all"."""
+        return frames.to_frame(self, measures)
+
+    def to_mlxtend(self) -> pd.DataFrame:
+        """The rules in the shape that mlxtend's ``association_rules`` returns."""
+        return frames.to_mlxtend(self)
+
+    def write(
+        self,
+        path: str | PathLike[str],
+        *,
+        measures: str | Sequence[str] | None = None,
+        format: str | None = None,
+    ) -> None:
+        """Write every rule as .csv, .xlsx, .parquet, .jsonl or .pmml."""
+        from rulee_garvis.formats.rules import write_rules
+
+        write_rules(self, path, format=format, measures=measures)
+
+
+def mine(baskets: Baskets, *, progress: Progress | None = None, **settings: Any) -> Rules:
+    """Find the rules in ``baskets``. ``settings`` are the fields of ``MiningSettings``."""
+    from rulee_garvis.engine import mining
+
+    if not isinstance(baskets, Baskets):
+        raise InputError("mine takes baskets. Make them from a file, DataFrame or lists with read_baskets.")
+    known = [option.name for option in fields(mining.MiningSettings)]
+    for name in settings.keys() - known:
+        raise InputError(f"There is no option {name!r} for mining. The options are {', '.join(known)}.")
+    return Rules._of(mining.mine(baskets, mining.MiningSettings(**settings), progress))
+
+
+def generalize(
+    rules: Rules,
+    *,
+    side: str = "lhs",
+    measure: str = "support",
+    gain: float = 0.0,
+    progress: Progress | None = None,
+) -> Rules:
+    """Merge rules up the taxonomy. The result's ``sources`` lists what each general rule stands for."""
+    from rulee_garvis.engine import generalize as merging
+
+    return Rules._of(merging.generalize(rules, side=side, measure=measure, gain=gain, progress=progress))
+
+
+def read_rules(
+    source: str | PathLike[str] | pd.DataFrame,
+    *,
+    baskets: Baskets | None = None,
+    n_baskets: int | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Rules:
+    """Read rules from arules, mlxtend, PMML, Spark or our own export. With ``baskets``, recount them."""
+    from rulee_garvis.formats import ReadOptions
+    from rulee_garvis.formats.rules import import_rules
+
+    imported, notes = import_rules(
+        source, baskets=baskets, n_baskets=n_baskets, options=ReadOptions(**options), progress=progress
+    )
+    rules = Rules._of(imported)
+    rules.notes = notes
+    return rules
+
+
+def subjective(rules: Rules, *, lhs: Iterable[str], rhs: Iterable[str] = ()) -> pd.DataFrame:
+    """The four subjective measures of each rule, against the belief ``lhs ⇒ rhs``.
+
+    Without ``rhs``, the belief is that the names in ``lhs`` go together, in no direction.
+    """
+    from rulee_garvis.engine.related import subjective as comparing
+
+    left, right = (tuple(rules.nodes.keys[node] for node in rules.nodes.ids(side)) for side in (lhs, rhs))
+    if not left:
+        raise InputError("A belief needs at least one name in lhs.")
+    return pd.DataFrame(comparing.subjective(rules, [comparing.Knowledge(left, right, directed=bool(right))]))

@@ -1,0 +1,1 @@
+"""Plotly figures, built from engine and study objects."""

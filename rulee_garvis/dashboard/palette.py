@@ -1,0 +1,36 @@
+"""How each class and origin looks, everywhere. Colours are Okabe and Ito's, and never the only cue."""
+
+from typing import NamedTuple
+
+from rulee_garvis.study.judgements import Origin, RuleClass
+
+ACCENT = "#3552c7"
+INK = "#1c2333"
+MUTED = "#5b6478"
+FAINT = "#b9bfcc"
+GRID = "#eceef3"
+
+
+class Look(NamedTuple):
+    label: str
+    meaning: str
+    colour: str
+    icon: str = ""  # Bootstrap's
+    symbol: str = "circle"  # Plotly's
+
+
+CLASS_LOOKS: dict[RuleClass, Look] = {
+    "irrelevant": Look("Irrelevant", "Not my concern", "#767d8c", "slash-circle", "x"),
+    "obvious": Look("Obvious", "Anyone would know it", "#56b4e9", "sun", "square"),
+    "previous": Look("Previous", "I knew it already", "#0072b2", "book", "diamond"),
+    "unexpected": Look("Unexpected", "It surprises me", "#d55e00", "lightning-charge", "triangle-up"),
+    "useful": Look("Useful", "I could act on it", "#009e73", "tools", "circle"),
+}
+UNCLASSIFIED = Look("Unclassified", "Not given a class", FAINT)
+
+ORIGIN_LOOKS: dict[Origin, Look] = {
+    "objective": Look("Objective", "Picked by objective measures", ACCENT),
+    "subjective": Look("Subjective", "Found by comparing with judged rules", "#cc79a7"),
+    "cluster": Look("Cluster", "Drawn from a cluster", "#e69f00"),
+    "related": Look("Related rule", "Related to another rule", "#44aa99"),
+}

@@ -1,0 +1,99 @@
+"""The frame around every step: routing, the rail, and the places for progress and messages."""
+
+from typing import Any
+
+from dash import Input, Output, dcc, html, remount
+from dash.development.base_component import Component
+
+from rulee_garvis.dashboard import addresses, rail
+from rulee_garvis.dashboard.components import export_menu, inspector, removal, verdict
+from rulee_garvis.dashboard.components.controls import box, button, empty_state, problem, step_link
+from rulee_garvis.dashboard.steps import STEPS, Step
+from rulee_garvis.dashboard.views import home
+from rulee_garvis.dashboard.wiring import INSPECTED, STUDY, TROUBLE, Wiring, does, stamps
+from rulee_garvis.engine.errors import InputError
+from rulee_garvis.study.desk import Desk
+
+_RELOAD = "reload"  # a store: ``assets/actions.js`` sets it to have the page drawn afresh
+
+
+def layout() -> Component:
+    return html.Div(
+        [
+            dcc.Location(id="address"),
+            dcc.Store(_RELOAD),
+            dcc.Store(TROUBLE),
+            html.Div(id="page"),
+            html.Div(id="connection", role="alert"),
+            html.Div(id="toast", role="status"),
+        ]
+    )
+
+
+def _page(ui: Wiring, pathname: str) -> Component:
+    place = addresses.parse(pathname)
+    if place is None:
+        return home.layout(ui.workspace)
+    try:
+        desk = ui.desk(place[0])
+    except InputError as error:
+        back = dcc.Link("All studies", href=addresses.address(), className="button primary")
+        return html.Main(empty_state("question-circle", "This study cannot be opened", str(error), back))
+    name = place[1] if place[1] in STEPS else "focus" if desk.has_rules else "data"
+    step = STEPS[name]
+    return box(
+        "study",
+        dcc.Store(STUDY, data=desk.study.id),
+        dcc.Store(INSPECTED, data=step.first_rule(desk)),
+        *(dcc.Store(stamp, data=value) for stamp, value in stamps(desk).items()),
+        rail.layout(desk, name),
+        html.Main([_job_bar(), problem("job-problem"), *_step(desk, step)]),
+        inspector.layout(step.origin) if step.origin and desk.has_rules else None,
+        *removal.dialog(),
+    )
+
+
+def _step(desk: Desk, step: Step) -> list[Any]:
+    if desk.has_rules or step.origin is None:
+        return step.layout(desk)
+    if desk.study.busy:
+        return [
+            empty_state("hourglass-split", "Getting the rules ready", "They will appear here in a moment.")
+        ]
+    onward = (
+        step_link(desk, "rules", "Get rules")
+        if desk.contents.baskets
+        else step_link(desk, "data", "Load data")
+    )
+    advice = f"{step.title} works on rules. Mine or import some first."
+    return [empty_state(step.icon, "No rules yet", advice, onward)]
+
+
+def _job_bar() -> Component:
+    """``assets/status.js`` fills it in and shows it."""
+    return box(
+        "job",
+        html.Span(id="job-stage", role="status"),
+        html.Progress(id="job-share", max="1"),
+        button("Cancel", does(cancel_job)),
+        id="job",
+        hidden=True,
+    )
+
+
+def cancel_job(desk: Desk) -> None:
+    if desk.study.job:
+        desk.study.job.progress.cancel()
+
+
+def wire(ui: Wiring) -> None:
+    @ui.app.callback(Output("page", "children"), Input("address", "pathname"), Input(_RELOAD, "data"))
+    def show_page(pathname: str | None, _reloads: object) -> Any:
+        return remount(_page(ui, pathname or "/"))
+
+    ui.in_browser("showTrouble", Input(TROUBLE, "data"))
+    ui.offer(cancel_job)
+    for part in (home, rail, inspector, verdict, removal, export_menu):
+        part.wire(ui)
+    for step in STEPS.values():
+        step.wire(ui)

@@ -1,0 +1,1 @@
+"""One module a step: a ``layout``, its actions and callbacks, and ``wire`` to register them."""
