@@ -79,8 +79,8 @@ def _share_roots(index: Index, first: int) -> list[range]:
         return []
     wanted = n_common - first + len(index.holders.values) // CELLS_PER_CHUNK + 1
     n_chunks = min(CHUNKS_PER_CORE * core_count(), wanted)
-    work = running / running[-1] + np.arange(1, len(running) + 1) / len(running)
-    cuts = first + np.searchsorted(work, np.arange(n_chunks) * 2 / n_chunks)
+    work = 0.85 * running / running[-1] + 0.15 * np.arange(1, len(running) + 1) / len(running)
+    cuts = first + np.searchsorted(work, np.arange(n_chunks) / n_chunks)
     return [range(*pair) for pair in pairwise(sorted({*cuts.tolist(), n_common, n_roots}))]
 
 

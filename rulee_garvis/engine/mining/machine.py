@@ -22,7 +22,7 @@ def step(function: Function) -> Function:
 
     The counts are atomic, so threads that share an array would take turns at every call.
     """
-    return cast(Function, register_jitable(_nrt=False)(function))
+    return cast(Function, register_jitable(_nrt=False, forceinline=True)(function))
 
 
 @step

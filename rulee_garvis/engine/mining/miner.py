@@ -43,6 +43,13 @@ class _Result(NamedTuple):
     n_itemsets: int
 
 
+class _Failure(NamedTuple):
+    """A count that met the limit on ``what``. The default stands for none yet."""
+
+    min_count: int = 0
+    what: str = ""
+
+
 @dataclass(frozen=True)
 class _Miner:
     baskets: Baskets
@@ -65,20 +72,22 @@ class _Miner:
             rules = _only(rules, interesting_rows(rules, node_counts, settings.min_interest, progress))
         return _Result(rules, len(tree))
 
-    def descend(self, too_low: int, is_enough: Callable[[_Result, int], bool]) -> tuple[_Result, int]:
+    def descend(
+        self, failure: _Failure, is_enough: Callable[[_Result, int], bool]
+    ) -> tuple[_Result, _Failure]:
         """Lower the count from where no rule exists, halving it, and backing off when a limit is met.
 
         ``is_enough`` sees each result that fits, and the highest count known not to. Returns the last pair.
         """
         fitting = int(self.census.relevant_counts.max(initial=0)) + 1
         result = self.run(fitting)
-        while fitting - too_low > 1 and not is_enough(result, too_low):
-            count = max(fitting // 2, math.isqrt(fitting * too_low), too_low + 1)
+        while fitting - failure.min_count > 1 and not is_enough(result, failure.min_count):
+            count = max(fitting // 2, math.isqrt(fitting * failure.min_count), failure.min_count + 1)
             try:
                 result, fitting = self.run(count), count
-            except LimitError:
-                too_low = count
-        return result, too_low
+            except LimitError as error:
+                failure = _Failure(count, error.what)
+        return result, failure
 
 
 def _only(rules: RuleSet, rows: IntArray) -> RuleSet:
@@ -96,9 +105,11 @@ def _mine_about(miner: _Miner, wanted: int) -> RuleSet:
         near_the_limit = too_low > 0 and 2 * result.n_itemsets > settings.max_itemsets
         return len(result.rules) >= wanted or near_the_limit
 
-    (rules, _), too_low = cautious.descend(0, is_enough)
-    if not len(rules) and too_low:
-        rules = _mine_or_refuse(miner, too_low)
+    (rules, _), failure = cautious.descend(_Failure(), is_enough)
+    if not len(rules) and failure.what == "itemsets":
+        raise InputError(_refusal(settings, failure.what, rules))
+    if not len(rules) and failure.what == "rules":
+        rules = _mine_or_refuse(miner, failure.min_count)
     if len(rules) < wanted:
         return rules
     min_count = int(np.partition(rules.count, -wanted)[-wanted])
@@ -107,33 +118,33 @@ def _mine_about(miner: _Miner, wanted: int) -> RuleSet:
 
 
 def _mine_or_refuse(miner: _Miner, min_count: int) -> RuleSet:
+    """Past a limit, find a support to suggest by mining at higher ones."""
+    settings = miner.settings
     try:
         return miner.run(min_count).rules
     except LimitError as error:
-        what = error.what
-    # Outside the handler, so that the failed search's memory is free again.
-    raise InputError(_refusal(miner, min_count, what))
-
-
-def _refusal(miner: _Miner, too_low: int, what: str) -> str:
-    """Say which limit was met, and suggest a support that has been tried and fits both."""
-    settings = miner.settings
+        failure = _Failure(min_count, error.what)  # Leaving the handler frees the failed search's memory.
 
     def is_enough(result: _Result, too_low: int) -> bool:
+        used = max(len(result.rules) / settings.max_rules, result.n_itemsets / settings.max_itemsets)
         is_close = result.rules.thresholds.min_count < 1.05 * too_low
-        is_large = (
-            max(len(result.rules) / settings.max_rules, result.n_itemsets / settings.max_itemsets) > 0.1
-        )
-        return is_large or (is_close and len(result.rules) > 0)
+        return (used > 0.1 or is_close) if len(result.rules) else used > 0.5
 
     unpruned = replace(miner, settings=replace(settings, min_interest=None))
-    rules = unpruned.descend(too_low, is_enough)[0].rules
-    limit = getattr(settings, f"max_{what}")
-    things = "rules" if what == "rules" else "frequent itemsets"
+    raise InputError(_refusal(settings, failure.what, unpruned.descend(failure, is_enough)[0].rules))
+
+
+def _refusal(settings: MiningSettings, what: str, fitting: RuleSet) -> str:
+    limit, things = (
+        (settings.max_rules, what) if what == "rules" else (settings.max_itemsets, "frequent itemsets")
+    )
     cause = f"These settings give more than {limit:,} {things}, the limit."
     others = f"lower max_length, narrow the items on each side, or raise max_{what}."
-    if not len(rules):
-        return f"{cause} No higher support that fits gives any rule, so {others}"
-    count = rules.thresholds.min_count
-    support = Context(prec=3, rounding=ROUND_CEILING).divide(count, rules.n_baskets)
-    return f"{cause} A support of {support:f} (min_count={count}) fits. Use that, {others}"
+    count = fitting.thresholds.min_count
+    if count > fitting.n_baskets:
+        return f"{cause} No support fits, so {others}"
+    support = Context(prec=3, rounding=ROUND_CEILING).divide(count, fitting.n_baskets)
+    fits = f"A support of {support:f} (min_count={count}) fits"
+    if not len(fitting):
+        return f"{cause} {fits}, but gives no rule. Lower min_confidence, {others}"
+    return f"{cause} {fits}. Use that, {others}"

@@ -76,28 +76,13 @@ def _split_itemsets(
 
     Returns the next itemset, the rules found, the nodes on their left and right, and whether it is full.
     """
-    # ``without[depth, place]`` is the itemset ``path[depth]`` less its node at ``place``.
     path, ranks, chosen, without = scratch[0], scratch[1], scratch[2], scratch[3:]
     size = lhs_cells = rhs_cells = steps = length = 0
     for itemset in range(start, stop):
         if steps > STEPS_PER_CALL:
             return itemset, size, lhs_cells, rhs_cells, False
-        parent = itemset - tree[itemset, TO_PARENT]
-        if length < 2 or parent != path[length - 2]:
-            length, above = 1, itemset
-            while tree[above, TO_PARENT]:
-                length, above = length + 1, above - tree[above, TO_PARENT]
-        # Neighbours share most of their path, so only the end of it is looked up afresh.
-        known, above = length, itemset
-        while known and path[known - 1] != above:
-            known -= 1
-            path[known], ranks[known] = above, tree[above, RANK]
-            above -= tree[above, TO_PARENT]
-        for depth in range(known, length):
-            for place in range(depth):
-                without[depth, place] = _child(tree, roots, without[depth - 1, place], ranks[depth])
-            without[depth, depth] = path[depth - 1] if depth else EMPTY
-        if length < 2:
+        length = _visit(tree, roots, itemset, length, path, ranks, without)
+        if length < 2 or (bounds.is_targeted and not _is_possible(roles, required, ranks, length, 0, -1)):
             continue
 
         # Try right sides depth first. Confidence only falls as one grows, so a failure ends its branch.
@@ -109,36 +94,70 @@ def _split_itemsets(
                 place = chosen[n_right]
                 right ^= 1 << place
             elif roles[ranks[place], MAY_RIGHT]:
-                trial = right | 1 << place
+                trial, steps = right | 1 << place, steps + 1
                 lhs, rhs = without[length - 1, place], roots[ranks[place]]
                 if n_right:
-                    lhs = rhs = EMPTY
-                    for other in range(length):
-                        if trial >> other & 1:
-                            rhs = _child(tree, roots, rhs, ranks[other])
-                        else:
-                            lhs = _child(tree, roots, lhs, ranks[other])
-                steps += 1
+                    lhs, rhs = _both_sides(tree, roots, ranks, length, trial)
                 if count / tree[lhs, COUNT] >= bounds.min_confidence:
-                    if not bounds.is_targeted or _is_wanted(roles, required, ranks, length, trial):
+                    if not bounds.is_targeted or _is_possible(roles, required, ranks, length, trial, 0):
                         if size + found == len(table):
                             return itemset, size, lhs_cells, rhs_cells, True
                         rule = uint64(size + found)
                         table[rule, ITEMSET], table[rule, RIGHT] = itemset, trial
                         table[rule, LHS_COUNT], table[rule, RHS_COUNT] = tree[lhs, COUNT], tree[rhs, COUNT]
                         found, found_right = found + 1, found_right + n_right + 1
-                    if n_right + 1 < most_right:
+                    if n_right + 1 < most_right and (
+                        not bounds.is_targeted
+                        or _is_possible(roles, required, ranks, length, trial, -2 << place)
+                    ):
                         chosen[n_right] = place
-                        right, n_right, place = trial, n_right + 1, place + 1
-                        continue
-            # To move on is to leave this node on the left.
-            place = place + 1 if roles[ranks[place], MAY_LEFT] else length
-        size, lhs_cells, rhs_cells = (
-            size + found,
-            lhs_cells + found * length - found_right,
-            rhs_cells + found_right,
-        )
+                        right, n_right = trial, n_right + 1
+            place += 1
+        size, rhs_cells = size + found, rhs_cells + found_right
+        lhs_cells += found * length - found_right
     return stop, size, lhs_cells, rhs_cells, False
+
+
+@step
+def _visit(
+    tree: IntArray,
+    roots: IntArray,
+    itemset: int,
+    length: int,
+    path: IntArray,
+    ranks: IntArray,
+    without: IntArray,
+) -> int:
+    """Move on to ``itemset`` from the one before it, which had ``length`` nodes. Returns the new length.
+
+    ``path`` and ``ranks`` lead from the root to the itemset, and ``without[depth, place]`` is ``path[depth]``
+    less its node at ``place``. Neighbours share most of their path, so only its end is looked up afresh.
+    """
+    if length < 2 or itemset - tree[itemset, TO_PARENT] != path[length - 2]:
+        length, above = 1, itemset
+        while tree[above, TO_PARENT]:
+            length, above = length + 1, above - tree[above, TO_PARENT]
+    known, above = length, itemset
+    while known and path[known - 1] != above:
+        known -= 1
+        path[known], ranks[known] = above, tree[above, RANK]
+        above -= tree[above, TO_PARENT]
+    for depth in range(known, length):
+        for place in range(depth):
+            without[depth, place] = _child(tree, roots, without[depth - 1, place], ranks[depth])
+        without[depth, depth] = path[depth - 1] if depth else EMPTY
+    return length
+
+
+@step
+def _both_sides(tree: IntArray, roots: IntArray, ranks: IntArray, length: int, right: int) -> tuple[int, int]:
+    lhs = rhs = EMPTY
+    for place in range(length):
+        if right >> place & 1:
+            rhs = _child(tree, roots, rhs, ranks[place])
+        else:
+            lhs = _child(tree, roots, lhs, ranks[place])
+    return lhs, rhs
 
 
 @step
@@ -147,6 +166,11 @@ def _child(tree: IntArray, roots: IntArray, parent: int, rank: int) -> int:
     if parent == EMPTY:
         return roots[rank]  # type: ignore[no-any-return]
     child, width = parent + tree[uint64(parent), TO_CHILDREN], tree[uint64(parent), N_CHILDREN]
+    if rank < width:
+        # Children often run from rank 0 with few gaps, and none lies further on than its rank.
+        if tree[uint64(child + rank), RANK] == rank:
+            return child + rank  # type: ignore[no-any-return]
+        width = rank
     while width > 1:
         half = width >> 1
         child += half * (tree[uint64(child + half), RANK] <= rank)
@@ -155,13 +179,17 @@ def _child(tree: IntArray, roots: IntArray, parent: int, rank: int) -> int:
 
 
 @step
-def _is_wanted(roles: IntArray, required: tuple[int, int], ranks: IntArray, length: int, right: int) -> bool:
+def _is_possible(
+    roles: IntArray, required: tuple[int, int], ranks: IntArray, length: int, right: int, undecided: int
+) -> bool:
+    """Whether the targets could be met, with each place in neither mask on the left."""
     met_left = met_right = 0
     for place in range(length):
-        if right >> place & 1:
-            met_right |= roles[ranks[place], MEETS_RIGHT]
-        elif roles[ranks[place], MAY_LEFT]:
-            met_left |= roles[ranks[place], MEETS_LEFT]
-        else:
+        rank = uint64(ranks[place])
+        if (right | undecided) >> place & 1:
+            met_right |= roles[rank, MEETS_RIGHT]
+        elif not roles[rank, MAY_LEFT]:
             return False
+        if not right >> place & 1:
+            met_left |= roles[rank, MEETS_LEFT]
     return met_left == required[0] and met_right == required[1]

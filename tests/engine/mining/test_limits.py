@@ -88,3 +88,11 @@ def test_a_limit_is_the_most_that_is_allowed(rows, min_confidence):
     assert len(mine(baskets, settings)) == n_rules
     with pytest.raises(InputError, match="the limit"):
         mine(baskets, replace(settings, max_rules=n_rules - 1))
+
+
+@pytest.mark.parametrize("support", [{"min_count": 1}, {}])
+def test_a_refusal_says_when_the_support_that_fits_gives_no_rule(support):
+    coin_tosses = np.random.default_rng(0).random((2000, 20)) < 0.5
+    baskets = make_baskets([[FORTY[item] for item in np.flatnonzero(row)] for row in coin_tosses])
+    with pytest.raises(InputError, match=r"fits, but gives no rule\. Lower min_confidence"):
+        mine(baskets, MiningSettings(min_confidence=0.9, max_itemsets=1000, **support))
