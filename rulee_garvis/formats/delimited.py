@@ -145,10 +145,11 @@ class DelimitedSource(Source):
             return declared[1]
         text = "".join(lines)
         present = [separator for separator in SEPARATORS if separator in text]
-        if not present or (len(lines) > 10 and all(map(_CODES.fullmatch, lines[5:]))):
-            if " " in text and not _CODES.fullmatch(lines[-1]):
-                self.findings.notes.append("Rows were split at spaces. If names hold spaces, set separator.")
-            return " " if " " in text else ","
+        only_codes = len(lines) > 10 and all(map(_CODES.fullmatch, lines[5:]))
+        if only_codes and " " in "".join(lines[5:]):
+            return " "
+        if not present:
+            return self._separator_further_on(lines)
         scores = {separator: self._score(lines, separator) for separator in present}
         best, *others = sorted(present, key=scores.__getitem__, reverse=True)
         split, even = scores[best]
@@ -157,6 +158,17 @@ class DelimitedSource(Source):
                 f"Both {best!r} and {others[0]!r} could separate the cells of {self.name}. Set separator."
             )
         return best
+
+    def _separator_further_on(self, lines: list[str]) -> str:
+        """The first rows may all be baskets of one item. Spaces separate only if nothing else ever does."""
+        start = self._content.start
+        if later := [separator for separator in SEPARATORS if separator.encode() in start]:
+            return max(later, key=lambda separator: start.count(separator.encode()))
+        if b" " not in start:
+            return ","
+        if not all(map(_CODES.fullmatch, lines)):
+            self.findings.notes.append("Rows were split at spaces. If names hold spaces, set separator.")
+        return " "
 
     def _score(self, lines: list[str], separator: str) -> tuple[int, int]:
         """How many rows a separator splits, and how many of them into the commonest number of cells."""

@@ -8,6 +8,7 @@ from typing import Any
 from rulee_garvis.engine.errors import InputError
 
 LAYOUTS = ("baskets", "lines", "matrix", "records")
+LINE_OPTIONS = ("item_name", "quantity", "price", "amount", "categories")  # which only order lines use
 SIZE_LIMIT = 4 * 2**30
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -46,6 +47,10 @@ class ReadOptions:
         for name, value in self._tidied().items():
             object.__setattr__(self, name, value)
         self._check()
+
+    @property
+    def implies_lines(self) -> bool:
+        return self.layout is None and any(getattr(self, option) for option in LINE_OPTIONS)
 
     def _tidied(self) -> dict[str, Any]:
         tidy: dict[str, Any] = {}

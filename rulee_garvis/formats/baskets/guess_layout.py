@@ -77,7 +77,7 @@ def guess_layout(table: Table, options: ReadOptions, findings: Findings) -> Read
         return replace(options, layout="baskets", item=joined, item_separator=separator)
     if options.layout:
         return options
-    if options.item or options.quantity or _has_order_headings(table, options):
+    if options.item or _has_order_headings(table, options):
         return replace(options, layout="lines")
     ids = [*options.basket, *id_columns(table)]
     rest = {name: column for name, column in table.items() if name not in ids and not holds_dates(column)}

@@ -23,7 +23,7 @@ from rulee_garvis.formats.baskets.listed import read_across, read_joined
 from rulee_garvis.formats.baskets.wide import BINS, id_columns, read_matrix, read_records
 from rulee_garvis.formats.columns import LIST_MARK, Table, find_column
 from rulee_garvis.formats.opening import Data, open_source
-from rulee_garvis.formats.options import ReadOptions
+from rulee_garvis.formats.options import LINE_OPTIONS, ReadOptions
 from rulee_garvis.formats.sources import Source
 from rulee_garvis.formats.tables import Head, read_table, unnamed
 from rulee_garvis.formats.taxonomy import TaxonomyData, add_taxonomy, read_taxonomy
@@ -80,6 +80,7 @@ def interpret(
 ) -> Reading:
     """Read baskets on the best guess, and say what was guessed and what is in doubt."""
     progress = progress or Progress()
+    options = replace(options, layout="lines") if options.implies_lines else options
     hierarchy = None if taxonomy is None else read_taxonomy(taxonomy)
     opened = open_source(source, options, progress)
     findings = opened.findings
@@ -130,12 +131,11 @@ def _preview(source: Source, head: Head) -> Preview:
 
 def _with_exact_names(options: ReadOptions, head: Head) -> ReadOptions:
     """Spell columns as the file does, and forget those that the chosen layout has no use for."""
-    unused: tuple[str, ...] = ()
+    exact: dict[str, Any] = {}
     if options.layout not in (None, "lines"):
-        unused = (*_ONE_COLUMN[options.layout == "baskets" :], "categories")
-    exact: dict[str, Any] = dict.fromkeys(unused)
+        exact = dict.fromkeys(LINE_OPTIONS if options.layout == "baskets" else ("item", *LINE_OPTIONS))
     for option in (*_ONE_COLUMN, *_SEVERAL_COLUMNS):
-        if option in unused or not (given := getattr(options, option)) or not head.rows:
+        if option in exact or not (given := getattr(options, option)) or not head.rows:
             continue
         if option in _ONE_COLUMN:
             exact[option] = find_column(given, head.names, option)

@@ -148,6 +148,12 @@ def test_an_ambiguous_file_is_refused_with_the_option_that_settles_it(tmp_path, 
     assert settled(path).doubts
 
 
+@pytest.mark.parametrize(("single", "pair"), [("sea salt", "sea salt;fig"), ("1", "1 2")])
+def test_a_long_run_of_single_items_does_not_hide_the_separator(tmp_path, single, pair):
+    baskets = read(save(tmp_path, " / ".join([single] * 300 + [pair])))
+    assert baskets.item_counts().tolist() == [301, 1]
+
+
 def test_options_overrule_the_guess(tmp_path):
     path = save(tmp_path, "colour,size / red,small / blue,large / red,large")
     assert contents(read(path, layout="baskets")).startswith("colour,size; red,small")
