@@ -81,7 +81,10 @@ def take_census(baskets: Baskets, settings: MiningSettings, progress: Progress) 
     block_counts = np.zeros((len(blocks), len(nodes)), np.int64)
 
     def count_block(block: int) -> None:
-        _count_nodes(starts[blocks[block]], ends[blocks[block]], values, block_counts[block])
+        firsts, lasts = starts[blocks[block]], ends[blocks[block]]
+        if not targets.groups:  # The rows lie end to end, and one long row is quicker to count.
+            firsts, lasts = firsts[:1], lasts[-1:]
+        _count_nodes(firsts, lasts, values, block_counts[block])
 
     map_chunks(count_block, range(len(blocks)), progress, "Counting items")
     counts = block_counts.sum(axis=0)
