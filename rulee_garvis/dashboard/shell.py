@@ -6,7 +6,7 @@ from dash import Input, Output, dcc, html, remount
 from dash.development.base_component import Component
 
 from rulee_garvis.dashboard import addresses, rail
-from rulee_garvis.dashboard.components import export_menu, inspector, removal, verdict
+from rulee_garvis.dashboard.components import export_menu, inspector, pictures, removal, verdict
 from rulee_garvis.dashboard.components.controls import box, button, empty_state, problem, step_link
 from rulee_garvis.dashboard.steps import STEPS, Step
 from rulee_garvis.dashboard.views import home
@@ -50,6 +50,7 @@ def _page(ui: Wiring, pathname: str) -> Component:
         html.Main([_job_bar(), problem("job-problem"), *_step(desk, step)]),
         inspector.layout(step.origin) if step.origin and desk.has_rules else None,
         *removal.dialog(),
+        *pictures.dialog(),
     )
 
 
@@ -93,7 +94,7 @@ def wire(ui: Wiring) -> None:
 
     ui.in_browser("showTrouble", Input(TROUBLE, "data"))
     ui.offer(cancel_job)
-    for part in (home, rail, inspector, verdict, removal, export_menu):
+    for part in (home, rail, inspector, verdict, removal, export_menu, pictures):
         part.wire(ui)
     for step in STEPS.values():
         step.wire(ui)

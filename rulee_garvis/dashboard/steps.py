@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from rulee_garvis.dashboard.views import data, discover, focus, results, review, rules
+from rulee_garvis.dashboard.views import clusters, compare, data, discover, focus, results, review, rules
 from rulee_garvis.dashboard.wiring import Wiring
 from rulee_garvis.study.desk import Desk
 from rulee_garvis.study.judgements import Origin
@@ -24,9 +24,13 @@ STEPS = {
     "data": Step("Data", "basket", data.layout, data.wire, data.tally),
     "rules": Step("Rules", "diagram-2", rules.layout, rules.wire, rules.tally),
     "focus": Step("Focus", "funnel", focus.layout, focus.wire, focus.tally, "objective"),
+    "clusters": Step(
+        "Clusters", "bounding-box-circles", clusters.layout, clusters.wire, clusters.tally, "cluster"
+    ),
     "review": Step(
         "Review", "ui-checks", review.layout, review.wire, review.tally, "objective", review.first_rule
     ),
     "discover": Step("Discover", "compass", discover.layout, discover.wire, discover.tally, "subjective"),
     "results": Step("Results", "star", results.layout, results.wire, results.tally, "objective"),
+    "compare": Step("Compare", "arrow-left-right", compare.layout, compare.wire, compare.tally, "objective"),
 }

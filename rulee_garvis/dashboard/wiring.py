@@ -27,6 +27,7 @@ INSPECTED = "inspected"  # a store: the handle of the rule in the inspector
 TROUBLE = "trouble"  # a store: a callback's complaint, shown as a message
 FOCUS_CHANGED = Input("stamp-focus", "data")
 REVIEW_CHANGED = Input("stamp-review", "data")
+WORK_CHANGED = Input("stamp-work", "data")  # a job began or ended, or a step's settings changed
 
 Attributes = dict[str, Any]
 Properties = Mapping[str, Mapping[str, Any]]  # component id -> property -> value
@@ -69,7 +70,9 @@ def inspects(handle: str) -> Attributes:
 
 
 def stamps(desk: Desk) -> dict[str, str]:
+    study = desk.study
     return {
+        "stamp-work": f"{study.opening}:{study.job and study.job.id}:{study.busy}:{study.times_remembered}",
         "stamp-contents": f"{desk.contents.stamp}:{desk.study.name}",
         "stamp-focus": desk.focus_stamp,
         "stamp-review": f"{desk.study.opening}:{desk.revision}:{hash(tuple(desk.focus.saved))}",

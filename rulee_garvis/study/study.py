@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.progress import Progress
@@ -19,6 +19,7 @@ from rulee_garvis.study.judgements import ANALYST
 from rulee_garvis.study.ledger import Ledger
 from rulee_garvis.study.uploads import Uploads
 
+Value = TypeVar("Value")
 Preparation = Callable[[Contents, Progress], Contents]
 
 
@@ -48,6 +49,8 @@ class Study:
         self.opening = uuid.uuid4().hex  # tells this copy in memory from an earlier one
         self.job: Job | None = None
         self.histories: defaultdict[str, History] = defaultdict(History)
+        self.times_remembered = 0
+        self._remembered: dict[str, Any] = {}
         self._lock = threading.RLock()
 
     @classmethod
@@ -84,6 +87,21 @@ class Study:
             if (after := change(before)) != before:
                 self._set_focus(after)
                 self.histories[ANALYST].record(Step("the change of focus", lambda: self._set_focus(before)))
+
+    def recall(self, name: str, shape: type[Value]) -> Value | None:
+        """A step's own settings, as ``remember`` left them."""
+        if name not in self._remembered:
+            with self.file.reading() as stored:
+                self._remembered.setdefault(name, stored.setting(f"step.{name}", shape))
+        value: Value | None = self._remembered[name]
+        return value
+
+    def remember(self, name: str, value: object | None) -> None:
+        with self._lock:
+            with self.file.writing() as saving:
+                saving.set_setting(f"step.{name}", value)
+            self._remembered[name] = value
+            self.times_remembered += 1
 
     def start(self, title: str, work: Callable[[Progress], object]) -> Job:
         with self._lock:

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from dash_ag_grid import AgGrid
 from pydantic import BaseModel, Field
 
+from rulee_garvis.dashboard.components import pictures
 from rulee_garvis.dashboard.components.controls import box, button
 from rulee_garvis.dashboard.components.export_menu import export_menu
 from rulee_garvis.dashboard.components.verdict import send_to_review
@@ -73,6 +74,7 @@ class RuleTable:
                 "table-head",
                 html.Span(id=f"{self.id}-count", className="grow", role="status"),
                 *tools,
+                pictures.opener(self.chosen),
                 export_menu(reads | {"measures": f"{self.measures}.data"}),
                 send,
             ),
