@@ -6,6 +6,7 @@ from typing import Any
 from dash import Input, Output, html
 from dash.development.base_component import Component
 
+from rulee_garvis.dashboard import report
 from rulee_garvis.dashboard.components.controls import (
     box,
     card,
@@ -49,6 +50,7 @@ def layout(desk: Desk) -> list[Any]:
             "Results",
             "The rules marked interesting.",
             groupings,
+            report.download_button(),
             export_menu(scope={"base": _INTERESTING.base}),
         ),
         html.Div(id="results-content"),
@@ -140,3 +142,4 @@ def _group(desk: Desk, look: Look, findings: list[Finding]) -> Component:
 def wire(ui: Wiring) -> None:
     ui.draw(_content, Output("results-content", "children"), Input(_GROUPING, "value"), when=[REVIEW_CHANGED])
     _BARS.wire(ui)
+    report.wire(ui)

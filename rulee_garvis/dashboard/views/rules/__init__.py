@@ -23,7 +23,7 @@ from rulee_garvis.dashboard.components.controls import (
     upload_button,
 )
 from rulee_garvis.dashboard.components.rule_text import rule_chips
-from rulee_garvis.dashboard.views.rules import mining
+from rulee_garvis.dashboard.views.rules import mining, suggesting
 from rulee_garvis.dashboard.wiring import Wiring, does
 from rulee_garvis.dashboard.words import counted, percent
 from rulee_garvis.engine.errors import InputError
@@ -60,6 +60,7 @@ def layout(desk: Desk) -> list[Any]:
             mining.layout(desk),
             box("stack loose", _generalizing(desk), _importing(desk)),
         ),
+        *suggesting.layout(desk),
     ]
 
 
@@ -200,3 +201,4 @@ def discard_pending(desk: Desk) -> None:
 def wire(ui: Wiring) -> None:
     ui.offer(generalize, specialize, finish_import, discard_pending)
     mining.wire(ui)
+    suggesting.wire(ui)
