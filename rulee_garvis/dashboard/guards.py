@@ -7,10 +7,11 @@ from flask import Flask, Response, abort, request
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "[::1]")
 
 # Plotly and AG Grid write styles into the page, and draw exports through data and blob addresses.
+# Plotly's WebGL plots compile their drawing code in the browser, and show nothing without 'unsafe-eval'.
 _CONTENT_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
-    "frame-ancestors 'none'; script-src 'self'"
+    "frame-ancestors 'none'; script-src 'self' 'unsafe-eval'"
 )
 
 
