@@ -28,6 +28,23 @@ CLASS_LOOKS: dict[RuleClass, Look] = {
 }
 UNCLASSIFIED = Look("Unclassified", "Not given a class", FAINT)
 
+# From Paul Tol's schemes, so that no cluster looks like a class.
+CLUSTER_LOOKS = tuple(
+    Look("", "", *marks)
+    for marks in (
+        ("#aa3377", "caret-down-fill", "triangle-down"),
+        ("#ddaa33", "pentagon-fill", "pentagon"),
+        ("#332288", "plus-lg", "cross"),
+        ("#44aa99", "caret-right-fill", "triangle-right"),
+        ("#ee6677", "hexagon-fill", "hexagon"),
+        ("#117733", "caret-left-fill", "triangle-left"),
+        ("#999933", "square-fill", "square"),
+        ("#663333", "diamond-fill", "diamond"),
+    )
+)
+OTHER_CLUSTERS = Look("Other clusters", "Not among those to read", FAINT, "circle-fill")
+TOP_RULES = Look("Top rules", "The best by the ranking measure", INK, "star", "star-open")
+
 ORIGIN_LOOKS: dict[Origin, Look] = {
     "objective": Look("Objective", "Picked by objective measures", ACCENT),
     "subjective": Look("Subjective", "Found by comparing with judged rules", "#cc79a7"),

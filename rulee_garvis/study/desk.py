@@ -13,6 +13,7 @@ from rulee_garvis.engine.rules import Rule, RuleKey, RuleSet, Selection
 from rulee_garvis.study import knowledge
 from rulee_garvis.study.columns import Columns, Excerpt
 from rulee_garvis.study.filters import Filter, is_subjective
+from rulee_garvis.study.grouping import Board
 from rulee_garvis.study.history import History
 from rulee_garvis.study.judgements import ANALYST, Belief, Judgement, Removal, Sides, from_handle
 from rulee_garvis.study.loose_rules import count_loose
@@ -189,6 +190,9 @@ class Desk:
         if scope.unjudged:
             classified = [key for key, judgement in self.judgements.items() if judgement.classes]
             wanted = wanted & ~self._mask_of(classified)
+        if scope.clusters:
+            rows = Board.of(self.rules).rows_in(scope.clusters.grouping, scope.clusters.numbers)
+            return Excerpt(columns, rows[wanted[rows]])
         return Excerpt(columns, np.flatnonzero(wanted))
 
     def loose(self, keys: Sequence[RuleKey], against: str | None = None) -> Excerpt:

@@ -8,6 +8,7 @@ import numpy as np
 
 from rulee_garvis.engine import measures
 from rulee_garvis.formats.rules import write_rules
+from rulee_garvis.study.clustering import export_columns
 from rulee_garvis.study.columns import SUBJECTIVE, Excerpt
 from rulee_garvis.study.desk import Desk
 
@@ -20,7 +21,7 @@ def write_excerpt(
     further: Sequence[str] = (),
     every_measure: bool = False,
 ) -> None:
-    """Write the common measures and those in ``further``, then each rule's classes, mark, origin and note."""
+    """Write the common measures and those in ``further``, then each rule's verdict, note and cluster."""
     chosen = [
         measure for measure in measures.available(desk.rules) if every_measure or measure.group == "common"
     ]
@@ -35,7 +36,9 @@ def write_excerpt(
         destination,
         format=file_format,
         measures=[measure.name for measure in chosen if measure.name not in supplied],
-        extra={name: excerpt[name] for name in supplied} | _verdicts(desk, excerpt),
+        extra={name: excerpt[name] for name in supplied}
+        | _verdicts(desk, excerpt)
+        | export_columns(desk, excerpt),
     )
 
 

@@ -37,6 +37,14 @@ class Outline:
 
 
 @dataclass(frozen=True)
+class InClusters:
+    """Some clusters of a ``Grouping``, or without ``numbers`` every rule that it grouped."""
+
+    grouping: str
+    numbers: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
 class Scope:
     """Starts from ``base``, then narrows by each other field in turn."""
 
@@ -44,5 +52,6 @@ class Scope:
     against: str | None = None  # for subjective measures; the focus set's choice by default
     unjudged: bool = False
     ranges: tuple[Range, ...] = ()
+    clusters: InClusters | None = None
     brush: tuple[Outline, ...] = ()
     ticked: tuple[str, ...] = ()  # handles

@@ -111,15 +111,23 @@ class Clusters:
     @property
     def summary(self) -> str:
         """What to read and what it holds, with whatever the reader should know of how it was found."""
+        return " ".join([self.headline, *self.notes])
+
+    @property
+    def headline(self) -> str:
         one = len(self.shown) == 1
         groups = "this group" if one else f"these {len(self.shown)} groups"
         held = _top_phrase(self.is_shown[self.top_rows])
         if len(self.next_rows):
             held += f" and {_next_phrase(self.is_shown[self.next_rows])}"
-        sentences = [
-            f"Read {groups}: {self.sizes[self.shown].sum():,} of {_counted(len(self.rules), 'rule')}.",
-            f"{'It holds' if one else 'They hold'} {held}.",
-        ]
+        return (
+            f"Read {groups}: {self.sizes[self.shown].sum():,} of {_counted(len(self.rules), 'rule')}. "
+            f"{'It holds' if one else 'They hold'} {held}."
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        sentences = []
         if len(self) < self.settings.k:
             sentences.append(
                 f"The rules are too few or too alike for {self.settings.k} groups, so they form {len(self)}."
@@ -133,7 +141,7 @@ class Clusters:
             sentences.append(
                 f"No settings reached a coverage of {100 * self.missed_coverage:g}%; these came closest."
             )
-        return " ".join(sentences)
+        return sentences
 
     @cached_property
     def _ranks(self) -> Ragged:
