@@ -4,17 +4,20 @@ import sys
 
 import typer
 
-from rulee_garvis.cli import dashboard
+from rulee_garvis.cli import dashboard, rules, terminal
+from rulee_garvis.cli.options import GroupedHelp, as_typed
 from rulee_garvis.engine.errors import InputError
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(dashboard.start)
 app.command("open")(dashboard.open_file)
+app.command(cls=GroupedHelp)(rules.mine)
+app.command(cls=GroupedHelp)(rules.cluster)
 
 
 def main() -> None:
     try:
         app(prog_name="rulee-garvis")
     except InputError as error:
-        print(f"rulee-garvis: {error}", file=sys.stderr)
+        terminal.say("rulee-garvis: " + as_typed(str(error)))
         sys.exit(2)

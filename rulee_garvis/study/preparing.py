@@ -120,7 +120,7 @@ def _with_rules_again(contents: Contents, progress: Progress) -> Contents:
     notes: tuple[str, ...] = ()
     try:
         if contents.imported is not None:
-            rules = _carried_over(contents.imported, baskets, _taxonomy(contents), progress)
+            rules = carried_over(contents.imported, baskets, _taxonomy(contents), progress)
             lost = len(contents.imported) - len(rules)
             notes = (f"Imported rules left out, since the data lacks one of their items: {lost:,}.",) * bool(
                 lost
@@ -135,7 +135,7 @@ def _with_rules_again(contents: Contents, progress: Progress) -> Contents:
     return replace(contents, recipe=replace(recipe, generalizing=how, notes=notes), rules=rules)
 
 
-def _carried_over(
+def carried_over(
     imported: RuleSet, baskets: Baskets | None, taxonomy: Taxonomy | None, progress: Progress
 ) -> RuleSet:
     """Imported rules over the study's own nodes, and counted in its baskets if it has any."""
