@@ -24,7 +24,7 @@ class Clustering:
         elif "min_coverage" in typed:
             raise InputError("--min-coverage has no effect without --suggest. Add that.")
         settings = {name: value for name, value in typed.items() if name != "min_coverage"}
-        ClusterSettings(**{"k": 1} | settings)
+        ClusterSettings(k=settings.pop("k", 1), **settings)
 
     def run(self, rules: RuleSet, progress: Progress) -> Clusters:
         if not len(rules):
@@ -38,14 +38,15 @@ class Clustering:
     def describe(found: Clusters) -> str:
         used = found.settings
         return (
-            f"Clustered with --algorithm {used.algorithm} --similarity {used.similarity} --k {used.k}, ranked "
-            f"by {used.measure}: reduction {found.reduction:.1%}, top coverage {found.top_coverage:.1%}, "
-            f"next coverage {found.next_coverage:.1%}.\n{found.summary}"
+            f"Clustered with --algorithm {used.algorithm} --similarity {used.similarity} --k {used.k}, "
+            f"ranked by {used.measure}: reduction {found.reduction:.1%}, "
+            f"top coverage {found.top_coverage:.1%}, next coverage {found.next_coverage:.1%}.\n"
+            + found.summary
         )
 
     def listing(self, found: Clusters) -> tuple[RuleSet, dict[str, Any]]:
         """The rules cluster by cluster, those to read first, with columns that say where each belongs."""
-        rest = [] if self._shown_only else np.setdiff1d(np.arange(len(found)), found.shown)
+        rest = () if self._shown_only else np.setdiff1d(np.arange(len(found)), found.shown)
         rows = np.concatenate([found.rows_of(cluster) for cluster in (*found.shown, *rest)])
         columns = {
             "cluster": found.labels[rows],

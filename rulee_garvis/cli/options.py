@@ -1,6 +1,5 @@
-"""The options of ``mine`` and ``cluster``, each declared once. One that is left out keeps the API's default."""
+"""The options of ``mine`` and ``cluster``, declared once. One that is left out has the API's default."""
 
-import ast
 import inspect
 import re
 import shlex
@@ -204,11 +203,7 @@ def as_typed(message: str) -> str:
     return message.replace("For a taxonomy, read_taxonomy takes it.", "For a taxonomy, save it as plain CSV.")
 
 
-def _with_value(name: str, literal: str) -> str:
-    try:
-        value = ast.literal_eval(literal)
-    except (SyntaxError, ValueError):
-        value = literal
+def _with_value(name: str, value: Any) -> str:
     if isinstance(value, bool):
         return flag(name if value else f"no_{name}")
     values = value if isinstance(value, list) else [value]

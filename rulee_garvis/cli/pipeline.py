@@ -25,7 +25,9 @@ class Pipeline:
 
     def __init__(self, file: Path, given: Given, progress: Progress, note: Callable[[str], None]) -> None:
         self._file, self._given, self._progress, self._note = file, given, progress, note
-        self._reading = ReadOptions(**READING.pick(given) | {"where": _restrictions(given["where"] or [])})
+        reading = READING.pick(given)
+        reading["where"] = _restrictions(given["where"] or [])
+        self._reading = ReadOptions(**reading)
         self._mining = MiningSettings(**MINING.pick(given))
         for group, needed in ((GENERALIZING, "generalize"), (FILTERING, "query")):
             if (typed := group.pick(given)) and needed not in typed:
@@ -77,7 +79,7 @@ class Pipeline:
         least = rules.thresholds
         self._note(
             f"Rules mined: {len(rules):,}, each in at least {least.min_count:,} of the baskets (a support of "
-            f"{least.min_count / rules.n_baskets:.3g}) with a confidence of at least {least.min_confidence:g}."
+            f"{least.min_count / rules.n_baskets:.3g}) with a confidence from {least.min_confidence:g}."
         )
         return rules
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.errors import InputError
-from rulee_garvis.engine.nodes import fold
+from rulee_garvis.engine.nodes import Nodes, fold
 from rulee_garvis.engine.taxonomy import Taxonomy, missed_items
 from rulee_garvis.formats.columns import Column, Table, as_text, group_rows
 from rulee_garvis.formats.findings import Findings
@@ -61,11 +61,18 @@ def read_taxonomy(
 def add_taxonomy(baskets: Baskets, source: TaxonomyData) -> Baskets:
     """Put ``baskets`` under a taxonomy, in place of any that they had. Item ids and keys stay the same."""
     placed = baskets.with_taxonomy(read_taxonomy(source))
-    findings = Findings([note for note in baskets.notes if not note.startswith(_MISSED)])
+    findings = Findings(list(without_taxonomy(baskets).notes))
     if placed.nodes.has_taxonomy:
         missed = missed_items(placed.nodes)
         findings.count(_MISSED, len(missed), missed)
     return replace(placed, notes=tuple(findings.notes))
+
+
+def without_taxonomy(baskets: Baskets) -> Baskets:
+    nodes = baskets.nodes
+    items = Nodes.of_items(nodes.names[: nodes.n_items], nodes.keys[: nodes.n_items])
+    notes = tuple(note for note in baskets.notes if not note.startswith(_MISSED))
+    return replace(baskets, nodes=items, notes=notes)
 
 
 def taxonomy_of_levels(item: Column, levels: Table, names: dict[str, str] | None = None) -> Taxonomy:

@@ -14,72 +14,97 @@ from rulee_garvis.engine.counting import count_rules
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.generalize import generalize
 from rulee_garvis.engine.mining import MiningSettings, mine
-from rulee_garvis.engine.nodes import Nodes
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.rules import RuleSet
 from rulee_garvis.engine.taxonomy import Taxonomy, attach
-from rulee_garvis.formats import ReadOptions, add_taxonomy, interpret, preview, read_taxonomy
+from rulee_garvis.formats import Preview, ReadOptions, add_taxonomy, interpret, preview, read_taxonomy
+from rulee_garvis.formats.containers import unpack
 from rulee_garvis.formats.rules import NeedsBasketCountError, import_rules
+from rulee_garvis.formats.taxonomy import without_taxonomy
 from rulee_garvis.study.contents import Contents, DataRecord, Generalizing
+from rulee_garvis.study.correcting import confirmed
 from rulee_garvis.study.uploads import Upload, Uploads, file_name
 
 _MAX_TAXONOMY_BYTES = 256 * 2**20
+_STILL_WAITING = "The rule file cannot be imported yet."
 
 
 def read_data(
     contents: Contents, progress: Progress, *, uploads: Uploads, upload: Upload, options: ReadOptions
 ) -> Contents:
-    """A new file that has rows but gives no baskets is left pending, for the user to correct the options."""
+    """A file that has rows but gives no baskets is left pending, for the user to correct the options.
+
+    Wrong options for the rows that are already on the screen are simply refused.
+    """
     if not uploads.has(upload):
         raise InputError(f"{upload.name} is not on this machine. Load the file again to read it another way.")
     path, recipe = uploads.path(upload), contents.recipe
     try:
-        reading = interpret(path, options, _taxonomy(contents), progress)
+        contents = _with_baskets(contents, progress, path, upload, options)
     except InputError as error:
-        top = preview(path, options)
-        if len(top.rows) <= top.data_start or (recipe.data and recipe.data.upload == upload):
+        top, shown = preview(path, options), recipe.data
+        is_shown = shown and not recipe.pending_data and (shown.upload, shown.preview) == (upload, top)
+        if is_shown or not has_rows(top):
             raise
+        unpack(path, progress=progress)  # no option mends a damaged or oversized archive
         pending = DataRecord(upload, options, options, top, problem=str(error))
         return replace(contents, recipe=replace(recipe, pending_data=pending))
-    record = DataRecord(upload, options, reading.options, reading.preview, reading.doubts)
-    contents = replace(
-        contents, baskets=reading.baskets, recipe=replace(recipe, data=record, pending_data=None)
-    )
-    if recipe.pending_rules and uploads.has(recipe.pending_rules):
-        return read_rules(contents, progress, uploads=uploads, upload=recipe.pending_rules)
-    return _with_rules_again(contents, progress)
+    contents = replace(contents, recipe=replace(contents.recipe, pending_data=None))
+    return _with_waiting_rules(contents, progress, uploads)
 
 
-def set_taxonomy(contents: Contents, progress: Progress, *, path: Path | None) -> Contents:
-    """Put the items under the taxonomy in a file, or with no path under none."""
+def has_rows(top: Preview) -> bool:
+    """Whether there is anything in the file that other options might make baskets of."""
+    return len(top.rows) > top.data_start or len(top.sheets) > 1
+
+
+def confirm_reading(contents: Contents, _progress: Progress) -> Contents:
+    record = contents.recipe.data
+    return replace(contents, recipe=replace(contents.recipe, data=record and confirmed(record)))
+
+
+def set_taxonomy(
+    contents: Contents, progress: Progress, *, path: Path | None, uploads: Uploads | None = None
+) -> Contents:
+    """Put the items under the taxonomy in a file, or with no path under none.
+
+    A taxonomy can name codes, and categories can be excluded, so data that is in ``uploads`` is read again.
+    """
     progress.report("Reading the taxonomy")
     if path and path.stat().st_size > _MAX_TAXONOMY_BYTES:
         raise InputError(f"{path.name} is over {_MAX_TAXONOMY_BYTES // 2**20} MB, too large for a taxonomy.")
-    taxonomy, baskets = path and read_taxonomy(path), contents.baskets
+    taxonomy, baskets, record = path and read_taxonomy(path), contents.baskets, contents.recipe.data
+    recipe = replace(contents.recipe, taxonomy_name=path.name if path else "")
+    contents = replace(contents, recipe=recipe, taxonomy_file=path.read_bytes() if path else None)
+    if record and uploads and uploads.has(record.upload):
+        contents = _with_baskets(
+            contents, progress, uploads.path(record.upload), record.upload, record.chosen
+        )
+        return _with_waiting_rules(contents, progress, uploads)
     if baskets is not None:
-        n_items = baskets.nodes.n_items
-        bare = Nodes.of_items(baskets.nodes.names[:n_items], baskets.nodes.keys[:n_items])
-        baskets = add_taxonomy(baskets, taxonomy) if taxonomy else replace(baskets, nodes=bare)
+        baskets = add_taxonomy(baskets, taxonomy) if taxonomy else without_taxonomy(baskets)
     elif taxonomy and contents.imported is not None:
         attach(taxonomy, contents.imported.nodes)  # refuses one that matches no item
-    recipe = replace(contents.recipe, taxonomy_name=path.name if path else "")
-    changed = replace(
-        contents, recipe=recipe, baskets=baskets, taxonomy_file=path.read_bytes() if path else None
-    )
-    return _with_rules_again(changed, progress)
+    return _with_rules_again(replace(contents, baskets=baskets), progress)
 
 
 def read_rules(
     contents: Contents, progress: Progress, *, uploads: Uploads, upload: Upload, n_baskets: int | None = None
 ) -> Contents:
     """A file that gives only shares is left pending, for the user to give the baskets or their number."""
+    if not uploads.has(upload):
+        raise InputError(f"{upload.name} is not on this machine. Choose the rule file again.")
     try:
-        rules, notes = import_rules(
+        imported, notes = import_rules(
             uploads.path(upload), baskets=contents.baskets, n_baskets=n_baskets, progress=progress
         )
     except NeedsBasketCountError:
         return replace(contents, recipe=replace(contents.recipe, pending_rules=upload))
+    rules = imported
+    if contents.baskets is None and contents.taxonomy_file:
+        rules = carried_over(imported, None, _taxonomy(contents), progress)
+        notes += _lost(imported, rules)
     recipe = replace(
         contents.recipe,
         mining=None,
@@ -88,16 +113,15 @@ def read_rules(
         pending_rules=None,
         notes=notes,
     )
-    contents = replace(contents, recipe=recipe, imported=replace(rules, baskets=None))
-    if contents.baskets is None and contents.taxonomy_file:
-        return _with_rules_again(contents, progress)
-    return replace(contents, rules=rules)
+    return replace(contents, recipe=recipe, imported=replace(imported, baskets=None), rules=rules)
 
 
 def mine_rules(contents: Contents, progress: Progress, *, settings: MiningSettings) -> Contents:
     if contents.baskets is None:
         raise InputError("Mining needs baskets. Load them in the Data step.")
-    recipe = replace(contents.recipe, mining=settings, generalizing=None, imported_from="", notes=())
+    recipe = replace(
+        contents.recipe, mining=settings, generalizing=None, imported_from="", pending_rules=None, notes=()
+    )
     return replace(contents, recipe=recipe, imported=None, rules=mine(contents.baskets, settings, progress))
 
 
@@ -110,29 +134,62 @@ def generalize_rules(contents: Contents, progress: Progress, *, how: Generalizin
     return replace(contents, recipe=replace(contents.recipe, generalizing=how), rules=rules)
 
 
-def forget_pending(contents: Contents, _progress: Progress) -> Contents:
-    return replace(contents, recipe=replace(contents.recipe, pending_data=None, pending_rules=None))
+def forget_pending_data(contents: Contents, _progress: Progress) -> Contents:
+    return replace(contents, recipe=replace(contents.recipe, pending_data=None))
+
+
+def forget_pending_rules(contents: Contents, _progress: Progress) -> Contents:
+    notes = tuple(note for note in contents.recipe.notes if not note.startswith(_STILL_WAITING))
+    return replace(contents, recipe=replace(contents.recipe, pending_rules=None, notes=notes))
+
+
+def _with_baskets(
+    contents: Contents, progress: Progress, path: Path, upload: Upload, options: ReadOptions
+) -> Contents:
+    # An item that was excluded last month need not be sold this month.
+    reading = interpret(path, options, _taxonomy(contents), progress, may_lack_excluded=True)
+    record = DataRecord(upload, options, reading.options, reading.preview, reading.doubts)
+    return replace(contents, baskets=reading.baskets, recipe=replace(contents.recipe, data=record))
+
+
+def _with_waiting_rules(contents: Contents, progress: Progress, uploads: Uploads) -> Contents:
+    """Import the rule file that waits for baskets. If these do not fit it, they stay, to be corrected."""
+    waiting = contents.recipe.pending_rules
+    if waiting is None:
+        return _with_rules_again(contents, progress)
+    try:
+        return read_rules(contents, progress, uploads=uploads, upload=waiting)
+    except InputError as error:
+        contents = _with_rules_again(contents, progress)
+        notes = (*contents.recipe.notes, f"{_STILL_WAITING} {error}")
+        return replace(contents, recipe=replace(contents.recipe, notes=notes))
 
 
 def _with_rules_again(contents: Contents, progress: Progress) -> Contents:
     """Follow the recipe on changed data. If it no longer works, the data is kept and a note says why."""
-    recipe, baskets, rules = contents.recipe, contents.baskets, None
+    recipe, baskets, rules, how = contents.recipe, contents.baskets, None, None
     notes: tuple[str, ...] = ()
+    has_levels = baskets is not None and baskets.nodes.has_taxonomy
+    if recipe.mining and recipe.mining.all_levels and not has_levels:
+        recipe = replace(recipe, mining=replace(recipe.mining, all_levels=False, min_interest=None))
     try:
         if contents.imported is not None:
             rules = carried_over(contents.imported, baskets, _taxonomy(contents), progress)
-            lost = len(contents.imported) - len(rules)
-            notes = (f"Imported rules left out, since the data lacks one of their items: {lost:,}.",) * bool(
-                lost
-            )
+            notes = _lost(contents.imported, rules)
         elif recipe.mining and baskets is not None:
             rules = mine(baskets, recipe.mining, progress)
+        if rules is not None and recipe.generalizing and has_levels:
+            rules = generalize(rules, **asdict(recipe.generalizing), progress=progress)
+            how = recipe.generalizing
     except InputError as error:
-        notes = (f"The rules could not be made again on this data. {error}",)
-    how = recipe.generalizing if rules is not None and rules.baskets and rules.nodes.has_taxonomy else None
-    if rules is not None and how:
-        rules = generalize(rules, **asdict(how), progress=progress)
+        failed = "made again on this data" if rules is None else "generalized again"
+        notes += (f"The rules could not be {failed}. {error}",)
     return replace(contents, recipe=replace(recipe, generalizing=how, notes=notes), rules=rules)
+
+
+def _lost(imported: RuleSet, kept: RuleSet) -> tuple[str, ...]:
+    lost = len(imported) - len(kept)
+    return (f"Imported rules left out, since the data lacks one of their items: {lost:,}.",) if lost else ()
 
 
 def carried_over(

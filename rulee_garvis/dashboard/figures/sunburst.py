@@ -6,9 +6,17 @@ import plotly.graph_objects as go
 from rulee_garvis.dashboard.figures.theme import figure, text
 from rulee_garvis.engine.arrays import IntArray
 from rulee_garvis.engine.nodes import Nodes
+from rulee_garvis.engine.rules import RuleSet
 
 MAX_SECTORS = 1_500
 _TINTS = ["#b9c4f0", "#a9dcd3", "#f3d3a1", "#e5bfd6", "#b5d9f2", "#cfe0a9", "#f2bca6", "#cdc2ea", "#c9ced9"]
+
+
+def rule_counts(rules: RuleSet) -> IntArray:
+    """How many rules speak of each node, or of anything under it: the sizes to draw with no baskets."""
+    return np.bincount(
+        rules.lhs.union(rules.rhs).through(rules.nodes.lineages).values, minlength=len(rules.nodes)
+    )
 
 
 def sunburst(nodes: Nodes, counts: IntArray, unit: str) -> go.Figure:

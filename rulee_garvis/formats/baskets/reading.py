@@ -76,9 +76,17 @@ def read_baskets(
 
 
 def interpret(
-    source: Data, options: ReadOptions, taxonomy: TaxonomyData | None = None, progress: Progress | None = None
+    source: Data,
+    options: ReadOptions,
+    taxonomy: TaxonomyData | None = None,
+    progress: Progress | None = None,
+    *,
+    may_lack_excluded: bool = False,
 ) -> Reading:
-    """Read baskets on the best guess, and say what was guessed and what is in doubt."""
+    """Read baskets on the best guess, and say what was guessed and what is in doubt.
+
+    An excluded name that the data lacks is refused as a slip, or with ``may_lack_excluded`` only noted.
+    """
     progress = progress or Progress()
     options = replace(options, layout="lines") if options.implies_lines else options
     hierarchy = None if taxonomy is None else read_taxonomy(taxonomy)
@@ -95,7 +103,11 @@ def interpret(
     hierarchy = hierarchy or entries.taxonomy
     if options.where or options.exclude:
         # The taxonomy comes first, so that its names and categories can be excluded.
-        baskets = narrow(baskets.with_taxonomy(hierarchy) if hierarchy else baskets, options, findings)
+        baskets = baskets.with_taxonomy(hierarchy) if hierarchy else baskets
+        lacking = [name for name in options.exclude if may_lack_excluded and baskets.nodes.find(name) is None]
+        findings.count("Excluded names that this data does not have", len(lacking), lacking)
+        present = tuple(name for name in options.exclude if name not in lacking)
+        baskets = narrow(baskets, replace(options, exclude=present), findings)
     baskets = replace(baskets, notes=tuple(findings.notes))
     if hierarchy:
         baskets = add_taxonomy(baskets, hierarchy)

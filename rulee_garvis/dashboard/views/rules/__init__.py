@@ -30,6 +30,7 @@ from rulee_garvis.engine.errors import InputError
 from rulee_garvis.study import preparing
 from rulee_garvis.study.contents import Generalizing
 from rulee_garvis.study.desk import Desk
+from rulee_garvis.study.wording import refusing_in
 
 _SIDES = {"lhs": "the left side", "rhs": "the right side", "both": "both sides"}
 _MAX_GONE_SHOWN = 20
@@ -47,12 +48,17 @@ def layout(desk: Desk) -> list[Any]:
         html.Span("The file may have been read wrongly.", className="grow"),
         step_link(desk, "data", "Check it", "plain"),
     )
+    correct = (
+        html.Span("The new basket file needs a correction before it can be read.", className="grow"),
+        step_link(desk, "data", "Correct it", "plain"),
+    )
     return [
         page_head(
             "Rules", "Find the rules in the baskets, or bring ones that you already have.", onward or None
         ),
         notice(box("row-of", *check), tone="warning") if doubted else None,
-        *(notice(note, tone="warning") for note in recipe.notes),
+        *(notice(mining.on_screen(note), tone="warning") for note in recipe.notes),
+        notice(box("row-of", *correct), tone="warning") if recipe.pending_data else None,
         _basket_count_form(desk) if recipe.pending_rules else None,
         _summary(desk) if desk.has_rules else None,
         box(
@@ -154,6 +160,11 @@ def _importing(desk: Desk) -> Component:
 
 def _basket_count_form(desk: Desk) -> Component:
     upload = desk.contents.recipe.pending_rules
+    discarding = button("Discard the file", does(discard_pending), look="quiet")
+    if desk.contents.baskets is not None:
+        advice = html.P("It does not fit the baskets as they were read. Correct them, or load others.")
+        ways = box("row-of", step_link(desk, "data", "Check the data", "plain"), discarding)
+        return card(f"{upload and upload.name} is waiting", advice, ways, class_name="stack")
     finishing = does(finish_import, reads={"n_baskets": "import-count"}, problem="import-count-problem")
     return card(
         f"How many baskets was {upload and upload.name} mined from?",
@@ -164,7 +175,7 @@ def _basket_count_form(desk: Desk) -> Component:
                 field("Number of baskets", number_box("import-count", autoFocus=True)),
                 button("Import", finishing, look="primary"),
                 upload_button("Load the baskets", "baskets", "import-count-problem"),
-                button("Discard the file", does(discard_pending), look="quiet"),
+                discarding,
             ),
             problem("import-count-problem"),
         ),
@@ -191,11 +202,11 @@ def finish_import(desk: Desk, n_baskets: int | None = None) -> None:
     if upload is None or n_baskets is None:
         raise InputError("Type the number of baskets." if upload else "Choose the rule file again.")
     reading = partial(preparing.read_rules, uploads=desk.study.uploads, upload=upload, n_baskets=n_baskets)
-    desk.study.prepare(f"Reading {upload.name}", reading)
+    desk.study.prepare(f"Reading {upload.name}", refusing_in(mining.on_screen)(reading))
 
 
 def discard_pending(desk: Desk) -> None:
-    desk.study.prepare("Discarding the file", preparing.forget_pending)
+    desk.study.prepare("Discarding the file", preparing.forget_pending_rules)
 
 
 def wire(ui: Wiring) -> None:

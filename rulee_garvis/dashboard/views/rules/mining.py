@@ -1,5 +1,6 @@
 """The mining form."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import partial
@@ -27,6 +28,7 @@ from rulee_garvis.engine.mining import MiningSettings
 from rulee_garvis.engine.mining.settings import DEFAULT_ABOUT
 from rulee_garvis.study import preparing
 from rulee_garvis.study.desk import Desk
+from rulee_garvis.study.wording import refusing_in, reworded
 
 Basis = Literal["about", "min_support", "min_count"]
 _BASES: dict[Basis, str] = {
@@ -45,6 +47,26 @@ _NUMBERS = ("min_confidence", "max_length", "max_rhs", "min_interest", "max_rule
 # Few sparse data sets have many rules at the API's 50%, and a first run should never come back empty.
 _FIRST_SETTINGS = MiningSettings(about=DEFAULT_ABOUT, min_confidence=0.2, max_length=5)
 _USUAL_INTEREST = 1.1
+_LABELS = {
+    "min_count": "Least number of baskets",
+    "min_confidence": "Least confidence",
+    "max_length": "Longest rule",
+    "all_levels": "Mine categories as well as items",
+    "min_interest": "Least R-interest",
+    "max_rhs": "Most items on the right",
+    "max_rules": "Limit on rules",
+    "max_itemsets": "Limit on itemsets",
+    "about": "Number of rules",
+    "n_baskets": "Number of baskets",
+    **_TARGETS,
+}
+
+
+def on_screen(message: str) -> str:
+    """The miner's message, with each option named as its control is, and support as a percentage."""
+    message = re.sub(r"(?<=A support of )[\d.]+", lambda found: f"{_percentage(float(found[0])):g}%", message)
+    names = {option: f"“{label}”" for option, label in _LABELS.items()}
+    return reworded(message, names, lambda option, value: f"{names[option]}: {value}")
 
 
 def share(percentage: float) -> float:
@@ -76,12 +98,12 @@ def layout(desk: Desk) -> Component:
     )
     amounts = {
         "about": (
-            "Number of rules",
+            _LABELS["about"],
             settings.about or DEFAULT_ABOUT,
             "The best supported; ties can add a few.",
         ),
         "min_support": ("Least support, %", support, "Baskets that hold both sides."),
-        "min_count": ("Least number of baskets", count, "Baskets that hold both sides."),
+        "min_count": (_LABELS["min_count"], count, "Baskets that hold both sides."),
     }
     reads = {name: f"mine-{name}" for name in ("basis", "all_levels", *_BASES, *_NUMBERS, *_TARGETS)}
     return card(
@@ -104,7 +126,9 @@ def layout(desk: Desk) -> Component:
                     "How often the rule holds.",
                 ),
                 field(
-                    "Longest rule", number_box("mine-max_length", settings.max_length), "Items on both sides."
+                    _LABELS["max_length"],
+                    number_box("mine-max_length", settings.max_length),
+                    "Items on both sides.",
                 ),
             ),
             _levels(settings, baskets.nodes.has_taxonomy),
@@ -130,8 +154,8 @@ def _levels(settings: MiningSettings, has_taxonomy: bool) -> Component:
     hint = "Keeps a rule only if it beats what a more general one predicts by this factor. Empty keeps all."
     return box(
         "stack tight",
-        dbc.Switch(id="mine-all_levels", label="Mine categories as well as items", value=on),
-        html.Div(field("Least R-interest", interest, hint), id="mine-interest-field", hidden=not on),
+        dbc.Switch(id="mine-all_levels", label=_LABELS["all_levels"], value=on),
+        html.Div(field(_LABELS["min_interest"], interest, hint), id="mine-interest-field", hidden=not on),
         hidden=not has_taxonomy,
     )
 
@@ -153,13 +177,9 @@ def _targets(desk: Desk, settings: MiningSettings) -> Component:
 
 
 def _limits(settings: MiningSettings) -> Component:
-    labels = {
-        "max_rhs": "Most items on the right",
-        "max_rules": "Limit on rules",
-        "max_itemsets": "Limit on itemsets",
-    }
     boxes = [
-        field(label, number_box(f"mine-{name}", getattr(settings, name))) for name, label in labels.items()
+        field(_LABELS[name], number_box(f"mine-{name}", getattr(settings, name)))
+        for name in ("max_rhs", "max_rules", "max_itemsets")
     ]
     return html.Details([html.Summary("More options"), box("fields", *boxes)], open=settings.max_rhs > 1)
 
@@ -180,8 +200,9 @@ def mine(desk: Desk, basis: Basis, all_levels: bool, **typed: float | Sequence[s
     fields |= {name: typed.get(name) or () for name in _TARGETS} | (
         {} if all_levels else {"min_interest": None}
     )
-    settings = MiningSettings(all_levels=all_levels, **fields)
-    desk.study.prepare("Mining", partial(preparing.mine_rules, settings=settings))
+    with refusing_in(on_screen):
+        settings = MiningSettings(all_levels=all_levels, **fields)
+    desk.study.prepare("Mining", refusing_in(on_screen)(partial(preparing.mine_rules, settings=settings)))
 
 
 def wire(ui: Wiring) -> None:
