@@ -9,10 +9,11 @@ from numpy import uint64
 from rulee_garvis.engine.arrays import IntArray, WordArray
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.compiled import kernel
-from rulee_garvis.engine.mining.levels import distinct_nodes, with_ancestors
+from rulee_garvis.engine.mining.choices import choose_nodes, rank_nodes
+from rulee_garvis.engine.mining.levels import with_ancestors
 from rulee_garvis.engine.mining.machine import VECTOR_WORDS
 from rulee_garvis.engine.mining.settings import MiningSettings
-from rulee_garvis.engine.mining.targets import MAY_LEFT, MAY_RIGHT, relevant_baskets, resolve_targets
+from rulee_garvis.engine.mining.targets import relevant_baskets, resolve_targets
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.threads import map_chunks
@@ -88,15 +89,8 @@ def take_census(baskets: Baskets, settings: MiningSettings, progress: Progress) 
 
     map_chunks(count_block, range(len(blocks)), progress, "Counting items")
     counts = block_counts.sum(axis=0)
-    if settings.all_levels:
-        choices, ancestors = distinct_nodes(nodes, counts), nodes.ancestors
-        order = np.lexsort((-nodes.heights, -counts))
-    else:
-        choices = np.arange(len(nodes)) < nodes.n_items
-        ancestors = Ragged(np.zeros(len(nodes) + 1, np.int64), values[:0])
-        order = np.argsort(-counts, kind="stable")
-    allowed = (targets.roles[:, MAY_LEFT] | targets.roles[:, MAY_RIGHT]) > 0
-    ranked = order[(choices & allowed)[order]]
+    choices = choose_nodes(nodes, counts, targets, settings.all_levels)
+    ranked = rank_nodes(nodes, counts, choices.usable, settings.all_levels)
     return Census(
         starts=starts,
         ends=ends,
@@ -107,10 +101,10 @@ def take_census(baskets: Baskets, settings: MiningSettings, progress: Progress) 
         block_counts=block_counts,
         ranked=ranked,
         relevant_counts=block_counts[: edges.index(n_relevant)].sum(axis=0)[ranked],
-        ancestors=ancestors,
+        ancestors=choices.ancestors,
         roles=targets.roles,
         is_targeted=bool(targets.groups),
-        n_nodes=int(choices.sum()),
+        n_nodes=choices.n_nodes,
     )
 
 

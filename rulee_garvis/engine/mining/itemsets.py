@@ -23,16 +23,16 @@ QUICK_WORK = 3_000_000
 NO_ITEMSETS = np.empty((0, 5), np.int32)
 
 
-def bounds_of(index: Index, settings: MiningSettings) -> eclat.Bounds:
+def bounds_of(settings: MiningSettings, min_count: int) -> eclat.Bounds:
     max_length = min(settings.max_length, LONGEST_ITEMSET)
     return eclat.Bounds(
-        index.min_count, settings.min_confidence, max_length, settings.max_rhs, index.census.is_targeted
+        min_count, settings.min_confidence, max_length, settings.max_rhs, settings.is_targeted
     )
 
 
 def find_itemsets(index: Index, settings: MiningSettings, progress: Progress) -> IntArray:
     """The tree of frequent itemsets, laid out as ``eclat`` describes. Raises ``LimitError``."""
-    census, bounds = index.census, bounds_of(index, settings)
+    census, bounds = index.census, bounds_of(settings, index.min_count)
     holders, ancestors = index.holders, census.ancestors.take(index.nodes)
     data = eclat.Data(
         starts=census.starts,

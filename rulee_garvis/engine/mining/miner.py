@@ -11,13 +11,15 @@ import numpy as np
 from rulee_garvis.engine.arrays import IntArray
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.errors import InputError
-from rulee_garvis.engine.mining.index import Census, build_index, take_census
+from rulee_garvis.engine.mining.choices import check_levels
+from rulee_garvis.engine.mining.index import build_index, take_census
 from rulee_garvis.engine.mining.interest import interesting_rows
 from rulee_garvis.engine.mining.itemsets import find_itemsets
 from rulee_garvis.engine.mining.limits import LimitError
-from rulee_garvis.engine.mining.settings import DEFAULT_ABOUT, MiningSettings
+from rulee_garvis.engine.mining.settings import MiningSettings
 from rulee_garvis.engine.mining.sides import write_columns
 from rulee_garvis.engine.mining.splits import find_splits
+from rulee_garvis.engine.nodes import Nodes
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.rules import RuleSet, Thresholds
 
@@ -26,15 +28,50 @@ LARGEST_TIE_RATIO = 100
 LARGEST_TIE = 100_000
 
 
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    """A data set, and a way to find its frequent itemsets. All that follows is the same for every way."""
+
+    nodes: Nodes
+    n_baskets: int
+    baskets: Baskets | None
+    node_counts: IntArray
+    n_nodes: int
+    roles: IntArray
+    highest_count: int  # no rule has more
+    # From a count to the tree of itemsets and the node of each rank. Raises ``LimitError``.
+    find: Callable[[int, MiningSettings], tuple[IntArray, IntArray]]
+    stops_at_max_length: bool = True
+
+
 def mine(baskets: Baskets, settings: MiningSettings, progress: Progress | None = None) -> RuleSet:
     """The rules that ``settings`` ask for, in an order that depends only on the input."""
-    if settings.all_levels and not baskets.nodes.has_taxonomy:
-        raise InputError("Mining across all levels needs a taxonomy. Load one, or turn all_levels off.")
+    check_levels(settings, baskets.nodes.has_taxonomy)
     progress = progress or Progress()
-    miner = _Miner(baskets, take_census(baskets, settings, progress), settings, progress)
-    min_count = settings.count_needed(len(baskets))
+    census = take_census(baskets, settings, progress)
+
+    def find(min_count: int, settings: MiningSettings) -> tuple[IntArray, IntArray]:
+        index = build_index(census, min_count, progress)
+        return find_itemsets(index, settings, progress), index.nodes
+
+    search = Search(
+        nodes=baskets.nodes,
+        n_baskets=len(baskets),
+        baskets=baskets,
+        node_counts=census.block_counts.sum(axis=0),
+        n_nodes=census.n_nodes,
+        roles=census.roles,
+        highest_count=int(census.relevant_counts.max(initial=0)),
+        find=find,
+    )
+    return mine_with(search, settings, progress)
+
+
+def mine_with(search: Search, settings: MiningSettings, progress: Progress) -> RuleSet:
+    miner = _Miner(search, settings, progress)
+    min_count = settings.count_needed(search.n_baskets)
     if min_count is None:
-        return _mine_about(miner, settings.about or min(DEFAULT_ABOUT, settings.max_rules))
+        return _mine_about(miner, settings.rules_wanted)
     return _mine_or_refuse(miner, min_count)
 
 
@@ -52,24 +89,23 @@ class _Failure(NamedTuple):
 
 @dataclass(frozen=True)
 class _Miner:
-    baskets: Baskets
-    census: Census
+    search: Search
     settings: MiningSettings
     progress: Progress
 
     def run(self, min_count: int) -> _Result:
         """Raises ``LimitError``."""
-        baskets, census, settings, progress = self.baskets, self.census, self.settings, self.progress
-        index = build_index(census, min_count, progress)
-        tree = find_itemsets(index, settings, progress)
-        columns = write_columns(tree, index.nodes, find_splits(index, tree, settings, progress), progress)
+        search, settings, progress = self.search, self.settings, self.progress
+        tree, ranked = search.find(min_count, settings)
+        splits = find_splits(tree, search.roles[ranked], min_count, settings, progress)
+        columns = write_columns(tree, ranked, splits, progress)
+        del splits
         thresholds = Thresholds(
-            min_count, settings.min_confidence, settings.max_length, settings.max_rhs, census.n_nodes
+            min_count, settings.min_confidence, settings.max_length, settings.max_rhs, search.n_nodes
         )
-        rules = RuleSet(baskets.nodes, *columns, len(baskets), thresholds, baskets)
+        rules = RuleSet(search.nodes, *columns, search.n_baskets, thresholds, search.baskets)
         if settings.min_interest is not None:
-            node_counts = census.block_counts.sum(axis=0)
-            rules = _only(rules, interesting_rows(rules, node_counts, settings.min_interest, progress))
+            rules = _only(rules, interesting_rows(rules, search.node_counts, settings.min_interest, progress))
         return _Result(rules, len(tree))
 
     def descend(
@@ -79,7 +115,7 @@ class _Miner:
 
         ``is_enough`` sees each result that fits, and the highest count known not to. Returns the last pair.
         """
-        fitting = int(self.census.relevant_counts.max(initial=0)) + 1
+        fitting = self.search.highest_count + 1
         result = self.run(fitting)
         while fitting - failure.min_count > 1 and not is_enough(result, failure.min_count):
             count = max(fitting // 2, math.isqrt(fitting * failure.min_count), failure.min_count + 1)
@@ -107,7 +143,7 @@ def _mine_about(miner: _Miner, wanted: int) -> RuleSet:
 
     (rules, _), failure = cautious.descend(_Failure(), is_enough)
     if not len(rules) and failure.what == "itemsets":
-        raise InputError(_refusal(settings, failure.what, rules))
+        raise InputError(_refusal(miner, failure.what, rules))
     if not len(rules) and failure.what == "rules":
         rules = _mine_or_refuse(miner, failure.min_count)
     if len(rules) < wanted:
@@ -131,15 +167,17 @@ def _mine_or_refuse(miner: _Miner, min_count: int) -> RuleSet:
         return (used > 0.1 or is_close) if len(result.rules) else used > 0.5
 
     unpruned = replace(miner, settings=replace(settings, min_interest=None))
-    raise InputError(_refusal(settings, failure.what, unpruned.descend(failure, is_enough)[0].rules))
+    raise InputError(_refusal(miner, failure.what, unpruned.descend(failure, is_enough)[0].rules))
 
 
-def _refusal(settings: MiningSettings, what: str, fitting: RuleSet) -> str:
+def _refusal(miner: _Miner, what: str, fitting: RuleSet) -> str:
+    settings = miner.settings
     limit, things = (
         (settings.max_rules, what) if what == "rules" else (settings.max_itemsets, "frequent itemsets")
     )
     cause = f"These settings give more than {limit:,} {things}, the limit."
-    others = f"lower max_length, narrow the items on each side, or raise max_{what}."
+    shorter = "lower max_length, " if what == "rules" or miner.search.stops_at_max_length else ""
+    others = f"{shorter}narrow the items on each side, or raise max_{what}."
     count = fitting.thresholds.min_count
     if count > fitting.n_baskets:
         return f"{cause} No support fits, so {others}"

@@ -94,6 +94,15 @@ class MiningSettings:
             tidy[name] = _names(getattr(self, name))
         return tidy
 
+    @property
+    def is_targeted(self) -> bool:
+        return bool(self.lhs_only or self.rhs_only or self.lhs_contains or self.rhs_contains)
+
+    @property
+    def rules_wanted(self) -> int:
+        """The N of "about N rules", where no support is given."""
+        return self.about or min(DEFAULT_ABOUT, self.max_rules)
+
     def count_needed(self, n_baskets: int) -> int | None:
         """The fewest baskets that meet the support, or None when the miner is to find that itself."""
         if self.min_support is None:

@@ -11,7 +11,6 @@ from numpy import uint64
 from rulee_garvis.engine.arrays import IntArray
 from rulee_garvis.engine.compiled import kernel
 from rulee_garvis.engine.mining.eclat import COUNT, N_CHILDREN, RANK, TO_CHILDREN, TO_PARENT, Bounds
-from rulee_garvis.engine.mining.index import Index
 from rulee_garvis.engine.mining.itemsets import LONGEST_ITEMSET, bounds_of
 from rulee_garvis.engine.mining.limits import Allowance, enlarged
 from rulee_garvis.engine.mining.machine import step
@@ -35,9 +34,11 @@ class Splits(NamedTuple):
     rhs_cells: int
 
 
-def find_splits(index: Index, tree: IntArray, settings: MiningSettings, progress: Progress) -> list[Splits]:
-    """The rules of the itemsets in ``tree``, in its order. Raises ``LimitError``."""
-    bounds = bounds_of(index, settings)
+def find_splits(
+    tree: IntArray, roles: IntArray, min_count: int, settings: MiningSettings, progress: Progress
+) -> list[Splits]:
+    """The rules of the itemsets in ``tree``, in its order. ``roles`` is by rank. Raises ``LimitError``."""
+    bounds = bounds_of(settings, min_count)
     roots = np.flatnonzero(tree[:, TO_PARENT] == 0)
     required = (2 ** len(settings.lhs_contains) - 1, 2 ** len(settings.rhs_contains) - 1)
     rules = Allowance("rules", settings.max_rules)
@@ -49,7 +50,7 @@ def find_splits(index: Index, tree: IntArray, settings: MiningSettings, progress
             progress.check()
             scratch = np.full((LONGEST_ITEMSET + 3, LONGEST_ITEMSET), EMPTY, np.int64)
             start, found, lefts, rights, overflow = _split_itemsets(
-                tree, roots, index.roles, required, bounds, start, span.stop, scratch, table[size:]
+                tree, roots, roles, required, bounds, start, span.stop, scratch, table[size:]
             )
             rules.spend(found)
             size, lhs_cells, rhs_cells = size + found, lhs_cells + lefts, rhs_cells + rights
