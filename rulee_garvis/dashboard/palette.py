@@ -37,9 +37,9 @@ CLUSTER_LOOKS = tuple(
         ("#332288", "plus-lg", "cross"),
         ("#44aa99", "caret-right-fill", "triangle-right"),
         ("#ee6677", "hexagon-fill", "hexagon"),
-        ("#117733", "caret-left-fill", "triangle-left"),
+        ("#663333", "caret-left-fill", "triangle-left"),
         ("#999933", "square-fill", "square"),
-        ("#663333", "diamond-fill", "diamond"),
+        ("#117733", "diamond-fill", "diamond"),
     )
 )
 OTHER_CLUSTERS = Look("Other clusters", "Not among those to read", FAINT, "circle-fill")

@@ -91,7 +91,7 @@ def _focus_pool(desk: Desk, *, gather: bool) -> Pool | None:
             return board.pool
         rows = np.flatnonzero(desk.in_focus)
         if not board.pool or not np.array_equal(board.pool.rows, rows):
-            if not gather:
+            if not gather or not len(rows):
                 return None
             board.pool = Pool(rows, desk.rules.take(rows))
         board.passed = desk.filtered.passed
@@ -133,6 +133,7 @@ def chart(grouping: Grouping, name: Chart, progress: Progress | None = None) -> 
     """The map's places, or the sweep's frame. Without ``progress``, None unless it is ready."""
     rules, settings, charts = grouping.pool.rules, grouping.found.settings, grouping.pool.charts
     how: dict[str, Any] = {"similarity": settings.similarity, "progress": progress}
+    key: tuple[Chart, str]
     work: Callable[[], Any]
     if name == "map":
         key, work = (name, settings.similarity), partial(map_layout, rules, **how)
@@ -175,9 +176,7 @@ def _request(desk: Desk, part: Part) -> object:
 def choose(desk: Desk, **changes: Any) -> None:
     """Change the settings of the grouping on the screen."""
     now = trail(desk)
-    _save_choice(
-        desk, now.plan, TypeAdapter(Choice).validate_python(vars(now.choice) | {"suggested": False} | changes)
-    )
+    _save_choice(desk, now.plan, TypeAdapter(Choice).validate_python(vars(now.choice) | changes))
 
 
 def _save_choice(desk: Desk, plan: Plan, choice: Choice) -> None:
@@ -189,13 +188,15 @@ def _save_choice(desk: Desk, plan: Plan, choice: Choice) -> None:
 def suggest_settings(desk: Desk) -> Job:
     def work(progress: Progress) -> None:
         now = trail(desk, progress)
+        if not now.groupings:
+            raise InputError("No rules are in focus. Remove or relax a filter.")
         pool, choice = now.groupings[-1].pool, now.choice
         found = parcom_suggest(pool.rules, measure=choice.measure, h=choice.h, m=choice.m, progress=progress)
         settled: dict[str, Any] = {
             name: getattr(found.settings, name) for name in ("algorithm", "similarity", "k")
         }
-        choice = replace(choice, **settled, suggested=True)
-        pool.groupings.get(choice, lambda: Grouping(pool, found))
+        choice = replace(choice, **settled)
+        pool.groupings.get(choice, lambda: Grouping(pool, found, suggested=True))
         _save_choice(desk, now.plan, choice)
 
     return desk.study.start("Suggesting settings", work)
@@ -205,7 +206,7 @@ def split(desk: Desk, grouping: Grouping, number: int) -> None:
     if grouping.profile(number).size < 2:
         raise InputError("This cluster has one rule, so it cannot be split.")
     now = trail(desk)
-    deeper = Split(grouping.id, number, replace(now.choice, k=None, suggested=False))
+    deeper = Split(grouping.id, number, replace(now.choice, k=None))
     desk.study.remember(_STEP, replace(now.plan, splits=(*now.plan.splits, deeper)))
 
 
@@ -284,7 +285,7 @@ def known(desk: Desk, *, patient: bool = False) -> tuple[Grouping, ...]:
         return ()
     try:
         return trail(desk, Progress()).groupings
-    except InputError:  # No rules, or no ranking: the Clusters step explains it.
+    except InputError:  # The measure ranks nothing, which the Clusters step explains.
         return ()
 
 

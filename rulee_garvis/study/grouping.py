@@ -22,9 +22,10 @@ MAX_SHOWN = 8  # as many as have colours that can be told apart
 MAX_TOP = 200
 MANY_RULES = 50_000  # past this, fewer settings are tried
 GONE = "The clusters have changed since this page was drawn. Reload it."
-_TRIED_KS = (4, 6, 10, 15, 20, 30)
+_TRIED_KS = (4, 6, 8, 10, 12, 15, 20, 25, 30, 40)
 _TRIED_KS_OF_MANY = (15, 30)
-_GOOD_ENOUGH = 1.5  # reduction plus top coverage
+_GOOD_ENOUGH = 0.5  # a merit at which many rules are spared the other similarity
+_BEST_ON_A_CARD = 2
 _KEPT_MEMBERSHIPS = 12
 
 
@@ -38,7 +39,6 @@ class Choice:
     k: Annotated[int, Field(ge=1, le=MAX_K)] | None = None
     h: Annotated[int, Field(ge=1, le=MAX_TOP)] = 15
     m: Annotated[int, Field(ge=1, le=MAX_SHOWN)] = 3
-    suggested: bool = False  # by a search that saw the next h rules
 
 
 class Profile(NamedTuple):
@@ -47,7 +47,7 @@ class Profile(NamedTuple):
     label: str
     size: int
     medoid: int
-    best: IntArray  # its first few rules in the ranking
+    best: IntArray  # its first rules in the ranking, no two of the same items
     n_top: int  # how many of the top h it holds
     commonest: list[tuple[Node, float]]
 
@@ -83,6 +83,7 @@ class Grouping:
 
     pool: Pool
     found: Clusters
+    suggested: bool = False  # its settings were searched for on these very rules
     _profiles: dict[int, Profile] = field(default_factory=dict, init=False)
     _parts: Memo = field(default_factory=partial(Memo, 1), init=False)
 
@@ -140,14 +141,23 @@ class Grouping:
         if number not in self._profiles:
             found, label = self.found, self.label_of(number)
             self._profiles[number] = Profile(
-                ", ".join(node.name for node in found.label_items(label)),
+                " · ".join(node.name for node in found.label_items(label)),
                 int(found.sizes[label]),
                 int(self.pool.rows[found.medoids[label]]),
-                self.rows_of(number)[:2].copy(),
+                self.pool.rows[self._best_unlike(label)],
                 int((found.labels[found.top_rows] == label).sum()),
                 found.commonest_items(label, 4),
             )
         return self._profiles[number]
+
+    def _best_unlike(self, label: int) -> list[int]:
+        first_with: dict[frozenset[int], int] = {}
+        rules = self.pool.rules
+        for place in map(int, self.found.rows_of(label)):
+            first_with.setdefault(frozenset([*rules.lhs[place], *rules.rhs[place]]), place)
+            if len(first_with) == _BEST_ON_A_CARD:
+                break
+        return list(first_with.values())
 
     def part(self, number: int) -> Pool:
         """A cluster as a pool of its own."""
@@ -201,8 +211,8 @@ def _cluster(rules: RuleSet, choice: Choice, progress: Progress) -> Clusters:
     trials = []
     for similarity in similarities:
         sweep = parcom_sweep(rules, measures=[choice.measure], similarity=similarity, ks=ks, **how)
-        # The next h rules have no say, so they remain a fair check of the answer.
-        merits = sweep["reduction"] + sweep["top_coverage"]
+        # A product, so that neither lumping the rules nor scattering the best ones scores well.
+        merits = sweep["reduction"] * (sweep["top_coverage"] + sweep["next_coverage"]) / 2
         trials.append((merits.max(), similarity, ks[int(merits.argmax())]))
         if len(rules) > MANY_RULES and merits.max() >= _GOOD_ENOUGH:
             break

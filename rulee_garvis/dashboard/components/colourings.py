@@ -56,7 +56,7 @@ def cluster_groups(grouping: Grouping, rows: IntArray) -> list[Group]:
     """The study's ``rows`` in the order of drawing: the grey ones, each shown cluster, then the stars."""
     numbers, settings = grouping.numbers_at(rows), grouping.found.settings
     shown = [
-        Group(cluster_look(grouping, number), numbers == number, size=9 if len(rows) < 3_000 else 7)
+        Group(cluster_look(grouping, number), numbers == number, size=8 if len(rows) < 500 else 6)
         for number in grouping.shown
     ]
     label = f"Top {len(grouping.top_rows)} by {resolve(settings.measure).label.lower()}"

@@ -25,8 +25,8 @@ def cluster_map(excerpt: Excerpt, places: FloatArray, groups: Sequence[Group]) -
     room = _MAX_MAP_POINTS // len(groups) if len(excerpt) > _MAX_MAP_POINTS else len(excerpt)
     is_drawn = np.zeros(len(excerpt), bool)
     for group in groups:
-        members = np.flatnonzero(group.members)
-        is_drawn[members[:: max(1, -(-len(members) // max(room, 1)))]] = True
+        own = np.flatnonzero(group.members)
+        is_drawn[own[:: max(1, -(-len(own) // max(room, 1)))]] = True
     traces = []
     for look, members, size in groups:
         if len(drawn := np.flatnonzero(members & is_drawn)):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Output, State, dcc, html, no_update, remount, set_props
+from dash import Input, Output, State, dcc, html, no_update, remount, set_props
 from dash.development.base_component import Component
 
 from rulee_garvis.dashboard.components.controls import (
@@ -44,11 +44,12 @@ def layout(desk: Desk) -> list[Any]:
     purpose = "Read only the groups that hold the best rules."
     return [
         dcc.Store(_DRAWN),
+        dcc.Store(cards.SPLIT),
         *work.layout(),
         page_head("Clusters", purpose, suggesting, step_link(desk, "review", "Review", "plain")),
         box(
             "panel stack",
-            html.Div(id="clusters-answer", className="stack tight", role="status"),
+            html.Div(id="clusters-answer", className="stack tight", role="status", tabIndex=-1),
             *settings.layout(),
         ),
         html.Div(id="clusters-body"),
@@ -57,7 +58,8 @@ def layout(desk: Desk) -> list[Any]:
 
 def _draw(desk: Desk, drawn: str | None) -> list[Any]:
     trail = clustering.trail(desk)
-    grouping, body = trail.current, no_update
+    grouping = trail.current
+    body: Any = no_update
     if not desk.in_focus.any():
         advice = "Remove or relax a filter, and the clusters will follow."
         grouping, answer = None, []
@@ -65,7 +67,7 @@ def _draw(desk: Desk, drawn: str | None) -> list[Any]:
     elif grouping:
         answer = _answer(desk, trail, grouping)
         if grouping.id != drawn:
-            parts = [*cards.layout(desk, grouping), charts.layout(desk, grouping), cards.table(grouping)]
+            parts = [charts.layout(desk, grouping), *cards.layout(desk, grouping), cards.table(grouping)]
             body = remount(box("stack loose", *parts))
     elif stopped := work.ask_for(desk, "clusters"):
         answer, body = [*_way_back(trail)], stopped
@@ -81,7 +83,7 @@ def _draw(desk: Desk, drawn: str | None) -> list[Any]:
 def _answer(desk: Desk, trail: Trail, grouping: Grouping) -> list[Component]:
     found, choice = grouping.found, trail.choice
     notes = list(found.notes)
-    if choice.suggested:
+    if grouping.suggested:
         notes.append(f"The search saw the top {2 * choice.h} rules, so judge it by the coverage after those.")
     if found.reduction < _LUMPED and len(found.rules) > _FEW_RULES:
         notes.append("These settings leave most rules in the shown groups. Split the largest, or try PAM.")
@@ -141,5 +143,6 @@ def wire(ui: Wiring) -> None:
         *settings.OUTPUTS,
     ]
     ui.draw(_draw, outputs, State(_DRAWN, "data"), when=[FOCUS_CHANGED, WORK_CHANGED])
+    ui.in_browser("goTo", Input(cards.SPLIT, "data"), State("clusters-answer", "id"))
     for part in (work, settings, cards, charts):
         part.wire(ui)

@@ -23,6 +23,7 @@ from rulee_garvis.study.desk import Desk
 from rulee_garvis.study.grouping import Grouping
 from rulee_garvis.study.scope import InClusters, Scope
 
+SPLIT = "clusters-split"  # a store: set whenever a cluster is split
 _TABLE = RuleTable("clusters-table", "clusters-table-scope", origin="cluster")
 _OPENED = "clusters-opened"  # the heading of the table
 _OPENINGS = "clusters-openings"  # a store: set whenever a card is opened
@@ -60,7 +61,7 @@ def _heading(grouping: Grouping, numbers: tuple[int, ...]) -> list[Component]:
     if numbers == tuple(grouping.shown) or len(numbers) != 1:
         return [html.H2("The rules to read")]
     look = cluster_look(grouping, numbers[0])
-    title = html.H2([_mark(look), f" {look.label}", html.Span(grouping.profile(numbers[0]).label)])
+    title = html.H2([_mark(look), f" {look.label} ", html.Span(grouping.profile(numbers[0]).label)])
     return [title, button("All the rules to read", _opens(grouping, *grouping.shown), look="quiet")]
 
 
@@ -99,7 +100,7 @@ def _card(desk: Desk, grouping: Grouping, which: int, outcomes: Counter[str]) ->
         [
             html.Header(
                 [
-                    html.H2([_mark(look), f" {look.label}", html.Span(counted(profile.size, "rule"))]),
+                    html.H2([_mark(look), f" {look.label} ", html.Span(counted(profile.size, "rule"))]),
                     html.P(profile.label, className="lead-in"),
                 ]
             ),
@@ -132,8 +133,7 @@ def _fared(outcomes: Counter[str]) -> Component:
         f"{outcomes['interesting']} interesting of {outcomes['judged']} judged" * bool(outcomes["judged"]),
         f"{outcomes['waiting']} in the queue" * bool(outcomes["waiting"]),
     ]
-    said = " · ".join(filter(None, counts))
-    return box("fared", *([html.P(said), *tags] if said else []))
+    return box("fared", *(html.P(count) for count in counts if count), *tags)
 
 
 def _buttons(grouping: Grouping, which: int, name: str) -> Component:
@@ -170,8 +170,9 @@ def focus_on_cluster(desk: Desk, grouping: str, number: int) -> Reply:
     return Reply("The cluster is now the focus set.", go=step_address(desk.study.id, "focus"))
 
 
-def split_cluster(desk: Desk, grouping: str, number: int) -> None:
+def split_cluster(desk: Desk, grouping: str, number: int) -> Reply:
     clustering.split(desk, clustering.named(desk, grouping), number)
+    return Reply(set={SPLIT: {"data": [grouping, number]}})
 
 
 def queue_cluster(desk: Desk, grouping: str, number: int) -> Reply:

@@ -29,7 +29,7 @@ _PLOT = RulePlot("clusters-plot", "clusters-plot-scope", "Every rule here has be
 _VIEW, _DRAWN = "clusters-view", "clusters-view-drawn"
 _MAP, _SWEEP, _PICKER = "clusters-map", "clusters-sweep", "clusters-k-picker"
 _VIEWS = {"plot": "X-Y plot", "map": "Map", "sweep": "Choose k", "tree": "Dendrogram"}
-_HEIGHT = 360
+_HEIGHT = 310
 
 
 class _Point(BaseModel):
@@ -59,7 +59,9 @@ def _draw(desk: Desk, view: str, scope: Scope, drawn: str | None) -> tuple[Any, 
     if showing == drawn:
         return no_update, no_update
     if view == "plot":
-        return _PLOT.layout(desk, colour="cluster", height=_HEIGHT - 36), showing
+        measure = grouping.found.settings.measure  # up the side, so that the stars stand clear
+        across = "support" if measure == "confidence" else "confidence"
+        return _PLOT.layout(desk, across, measure, "cluster", _HEIGHT - 16), showing
     if view == "tree":
         return _tree(grouping), showing
     name: clustering.Chart = "map" if view == "map" else "sweep"
@@ -106,7 +108,7 @@ def _tree(grouping: Grouping) -> Any:
 
 
 def _open_rule(desk: Desk, click: _Click | None) -> None:
-    row = click and click.points[0].customdata
+    row = click.points[0].customdata if click else None
     if row is not None and 0 <= row < len(desk.rules):
         set_props(INSPECTED, {"data": to_handle(desk.rules.rule(row).key)})
 

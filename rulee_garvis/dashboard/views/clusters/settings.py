@@ -19,6 +19,10 @@ from rulee_garvis.study.grouping import MAX_SHOWN, MAX_TOP, Choice
 Setting = Literal["measure", "similarity", "algorithm", "k", "h", "m"]
 _AUTOMATIC = "auto"
 _BLOCKS = 6
+_FAIR_TEST = (
+    "The share of each block of rules that the shown clusters hold. "
+    "Automatic and suggested settings aim at the first two, so the later ones are the fair test."
+)
 _FIELDS: dict[Setting, tuple[str, str]] = {
     "measure": ("Rank by", "The measure that picks the top rules"),
     "similarity": ("Alike in", "Rules are alike when they match the same baskets, or name the same items"),
@@ -105,7 +109,7 @@ def _further_down(trail: Trail) -> list[Component]:
         )
         for block, share in enumerate(found.coverage_by_rank(_BLOCKS).tolist())
     ]
-    return [html.Span("Coverage down the ranking", className="label"), *blocks]
+    return [html.Span("Coverage down the ranking", className="label", title=_FAIR_TEST), *blocks]
 
 
 def change_cluster_setting(desk: Desk, name: Setting, text: str) -> None:
