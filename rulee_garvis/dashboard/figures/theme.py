@@ -5,11 +5,12 @@ from typing import Any
 
 import plotly.graph_objects as go
 from dash import dcc
+from dash.html import Button, Div
 from dash.development.base_component import Component
 
 from rulee_garvis.dashboard.palette import ACCENT, FAINT, GRID, INK, MUTED
 
-_FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif"
+FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif"
 _AXIS = {
     "gridcolor": GRID,
     "linecolor": FAINT,
@@ -19,7 +20,7 @@ _AXIS = {
 }
 TEMPLATE = {
     "layout": {
-        "font": {"family": _FONT, "size": 11, "color": MUTED},
+        "font": {"family": FONT, "size": 11, "color": MUTED},
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
         "colorway": [ACCENT],
@@ -34,11 +35,13 @@ TEMPLATE = {
 SCALE = ["#8fd3c7", "#45a9c4", "#3572c0", "#3a3a9e", "#1f1454"]
 
 
+def shortened(words: str, limit: int | None) -> str:
+    return words[: limit - 1] + "…" if limit and len(words) > limit else words
+
+
 def text(words: str, limit: int | None = None) -> str:
     """Users' words as Plotly must be given them, since it reads tags, entities and ``%{…}``."""
-    if limit and len(words) > limit:
-        words = words[: limit - 1] + "…"
-    return html.escape(words, quote=False).replace("%{", "%&#123;")
+    return html.escape(shortened(words, limit), quote=False).replace("%{", "%&#123;")
 
 
 def figure(traces: list[dict[str, Any]], **layout: Any) -> go.Figure:
@@ -61,15 +64,25 @@ def blank(message: str = "") -> go.Figure:
 def graph(
     graph_id: str, height: int | str, shown: go.Figure | None = None, *, brush: bool = False
 ) -> Component:
-    tools = ["select2d", "lasso2d", "zoom2d", "resetScale2d"] if brush else []
     config: Any = {
         "showSendToCloud": False,  # on by default, and uploads the chart
         "displaylogo": False,
         "showTips": False,
-        "displayModeBar": True if brush else "hover",
-        "modeBarButtons": [[*tools, "toImage"]],
-        "toImageButtonOptions": {"filename": graph_id, "scale": 2},
+        "displayModeBar": brush,
+        "modeBarButtons": [["select2d", "lasso2d", "zoom2d", "resetScale2d"]],
     }
-    return dcc.Graph(
+    chart = dcc.Graph(
         id=graph_id, figure=shown or blank(), config=config, responsive=True, style={"height": height}
     )
+    return downloadable(chart, graph_id)
+
+
+def downloadable(chart: Component, name: str) -> Component:
+    """``chart`` with the buttons that ``assets/pictures.js`` answers."""
+
+    def saver(kind: str) -> Component:
+        marks: dict[str, Any] = {"data-image": kind.lower(), "aria-label": f"Download as {kind}"}
+        return Button(kind, type="button", title=f"Download as {kind}", **marks)
+
+    named: dict[str, Any] = {"data-chart": name}
+    return Div([chart, Div([saver("PNG"), saver("SVG")], className="chart-downloads")], **named)

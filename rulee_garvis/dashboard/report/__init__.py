@@ -1,13 +1,28 @@
-"""The report."""
+"""The report: one HTML file with no script, which opens offline and prints."""
 
-from typing import Any
+import io
 
-from rulee_garvis.dashboard.wiring import Wiring
+from dash.development.base_component import Component
+from flask import Response
+
+from rulee_garvis.dashboard.components.controls import button
+from rulee_garvis.dashboard.components.export_menu import DOWNLOAD, attachment
+from rulee_garvis.dashboard.report.page import render
+from rulee_garvis.dashboard.wiring import Wiring, does
+from rulee_garvis.study.desk import Desk
+from rulee_garvis.study.findings import Findings
 
 
-def download_button() -> Any:
-    return None
+def download_button() -> Component:
+    hint = "One file to print or send on, with the interesting rules and their evidence"
+    return button("Report", does(download_report) | DOWNLOAD, symbol="file-earmark-text", title=hint)
+
+
+def download_report(desk: Desk) -> Response:
+    """The analyst's report has everyone's judgements, and an expert's only their own."""
+    findings = Findings.of(desk.study, None if desk.is_analyst else [desk.reviewer])
+    return attachment(io.BytesIO(render(findings).encode()), f"{desk.study.name} - report.html", "text/html")
 
 
 def wire(ui: Wiring) -> None:
-    pass
+    ui.offer(download_report)
