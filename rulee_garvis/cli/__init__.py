@@ -21,3 +21,7 @@ def main() -> None:
     except InputError as error:
         terminal.say("rulee-garvis: " + as_typed(str(error)))
         sys.exit(2)
+    except (RuntimeError, SystemError) as error:  # how DuckDB and Numba pass on a Ctrl+C
+        if not isinstance(error.__cause__, KeyboardInterrupt):
+            raise
+        sys.exit(130)

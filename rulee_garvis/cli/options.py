@@ -45,11 +45,12 @@ def _either(name: str, meaning: str) -> Option:
 
 
 SOURCES = Group(
-    "Other files",
+    "Other sources",
     {
         "taxonomy": Option(Path, "FILE", "The categories above the items."),
         "baskets": Option(Path, "FILE", "For a rule file: the baskets, in which its rules are counted."),
         "n_baskets": Option(int, "N", "For a rule file that gives only shares: the number of baskets."),
+        "spark": Option(str, "MASTER", "Mine FILE, a Parquet folder of order lines, on this Spark master."),
     },
 )
 READING = Group(

@@ -16,7 +16,7 @@ from rulee_garvis.formats.rules import EXPORT_FORMATS, write_rules
 class Output:
     """Checks the options when it is made, so that a slip is refused before any long work."""
 
-    def __init__(self, file: Path, given: Given) -> None:
+    def __init__(self, file: str, given: Given) -> None:
         self.quiet = bool(given["quiet"])
         self._format = given["format"]
         self._path: Path | None = given["output"] and given["output"].expanduser()
@@ -24,13 +24,13 @@ class Output:
         for name in self._measures if self._measures != ["all"] else ():
             measures.resolve(name)
         if self._path:
-            self._check_path(self._path, [file, given["baskets"], given["taxonomy"]])
+            self._check_path(self._path, [Path(file), given["baskets"], given["taxonomy"]])
         elif self._format and sys.stdout.isatty():
             raise InputError("--format is for a file or a pipe. Name a file with -o.")
         self.is_table = not self._path and sys.stdout.isatty()
 
     def _check_path(self, path: Path, inputs: list[Path | None]) -> None:
-        for source in filter(None, inputs):
+        for source in (source.expanduser() for source in inputs if source):
             if source.exists() and path.exists() and path.samefile(source):
                 raise InputError(f"-o would overwrite {source}, which is being read. Choose another name.")
         if not path.parent.is_dir():

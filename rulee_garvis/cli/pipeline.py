@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rulee_garvis.cli.options import FILTERING, GENERALIZING, MINING, READING, Given, flag
+from rulee_garvis.cli.options import FILTERING, GENERALIZING, MINING, READING, SOURCES, Given, flag
 from rulee_garvis.engine import measures
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.errors import InputError
@@ -18,12 +18,13 @@ from rulee_garvis.formats import ReadOptions, interpret, read_taxonomy
 from rulee_garvis.formats.rules import import_rules, is_rule_file
 
 _ABOUT_ANY_FILE = ("sheet", "separator", "encoding", "decimal", "merge_names", "size_limit")
+_FOR_SPARK = ("basket", "item", "quantity", "taxonomy")
 
 
 class Pipeline:
     """Checks the options when it is made, so that a slip is refused before any long work."""
 
-    def __init__(self, file: Path, given: Given, progress: Progress, note: Callable[[str], None]) -> None:
+    def __init__(self, file: str, given: Given, progress: Progress, note: Callable[[str], None]) -> None:
         self._file, self._given, self._progress, self._note = file, given, progress, note
         reading = READING.pick(given)
         reading["where"] = _restrictions(given["where"] or [])
@@ -39,10 +40,12 @@ class Pipeline:
 
     def rules(self) -> RuleSet:
         given = self._given
-        if given["baskets"] or given["n_baskets"] is not None or is_rule_file(self._file):
+        if given["spark"]:
+            rules = self._mined_on_spark()
+        elif given["baskets"] or given["n_baskets"] is not None or is_rule_file(self._file):
             rules = self._imported()
         else:
-            rules = self._mined()
+            rules = self._announced(mine(self._baskets(self._file), self._mining, self._progress))
         if given["generalize"]:
             rules = self._generalized(rules)
         return self._filtered(rules) if given["query"] else rules
@@ -55,7 +58,7 @@ class Pipeline:
             rules = rules.take(measures.ranking(measures.values(rules, measure or "lift"), ties=rules.count))
         return rules.take(np.arange(min(top, len(rules)))) if top else rules
 
-    def _baskets(self, file: Path) -> Baskets:
+    def _baskets(self, file: str | Path) -> Baskets:
         reading = interpret(file, self._reading, self._given["taxonomy"], self._progress)
         if reading.doubts:
             raise InputError("\n".join(reading.doubts))
@@ -71,8 +74,20 @@ class Pipeline:
             self._note(note)
         return baskets
 
-    def _mined(self) -> RuleSet:
-        rules = mine(self._baskets(self._file), self._mining, self._progress)
+    def _mined_on_spark(self) -> RuleSet:
+        from rulee_garvis.formats.spark import mine_parquet
+
+        given = self._given
+        reading = READING.pick(given) | SOURCES.pick(given) | GENERALIZING.pick(given)
+        master = reading.pop("spark")
+        for name in sorted(reading.keys() - _FOR_SPARK):
+            raise InputError(f"{flag(name)} cannot be used with --spark. Leave it out.")
+        rules = mine_parquet(self._file, master, self._mining, **reading, progress=self._progress)
+        for note in rules.notes:
+            self._note(note)
+        return self._announced(rules)
+
+    def _announced(self, rules: RuleSet) -> RuleSet:
         if not len(rules):
             self._note("No rule meets these settings. Lower the support or min_confidence.")
             return rules

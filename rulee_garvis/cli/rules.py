@@ -1,6 +1,5 @@
 """The commands that make rules. They load the engine only once their options are parsed."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -17,8 +16,9 @@ from rulee_garvis.cli.options import (
     SOURCES,
 )
 
+# Text, since a path would lose a slash of the URL that Spark may be given.
 File = Annotated[
-    Path, typer.Argument(metavar="FILE", help="Baskets, or rules from arules, mlxtend, PMML, Spark or us.")
+    str, typer.Argument(metavar="FILE", help="Baskets, or rules from arules, mlxtend, PMML, Spark or -o.")
 ]
 
 

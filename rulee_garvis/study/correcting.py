@@ -26,21 +26,21 @@ def corrected(record: DataRecord, form: Mapping[str, Any]) -> ReadOptions:
 
     The columns on the form are used as they stand, unless a change alters what the columns are.
     """
-    shown = record.settled
+    shown, chosen = record.settled, confirmed(record).chosen
     layout = form.get("layout", shown.layout)
     roles = ROLES.get(layout, _ALL_ROLES)
     typed = replace(shown, **{**form, **_as_in(_GUESSED, *set(_ALL_ROLES).difference(roles))})
     changed = {name: getattr(typed, name) for name in form if getattr(typed, name) != getattr(shown, name)}
     if changed.keys() & set(_SHAPING):
         stale = [*_ALL_ROLES, "layout", "item_separator", "ignore", "where"]
-        stale += ["header", "skip_rows"] if "sheet" in changed else []
-        return replace(record.chosen, **_as_in(_GUESSED, *stale) | changed)
+        stale += _SHAPING if "sheet" in changed else ()
+        return replace(chosen, **_as_in(_GUESSED, *stale) | changed)
     used = _columns(typed, *roles)
     # An empty role would be guessed again, so the column that was taken out of it is ignored.
     emptied = [role for role in roles if layout == shown.layout and not getattr(typed, role)]
     cleared = _columns(shown, *emptied)
     ignore = [name for name in (*typed.ignore, *cleared) if name not in used]
-    options = replace(record.chosen, **changed | _as_in(typed, "layout", *_ALL_ROLES))
+    options = replace(chosen, **changed | _as_in(typed, "layout", *_ALL_ROLES))
     return replace(options, ignore=tuple(ignore))
 
 

@@ -47,7 +47,8 @@ def read_data(
         is_shown = shown and not recipe.pending_data and (shown.upload, shown.preview) == (upload, top)
         if is_shown or not has_rows(top):
             raise
-        unpack(path, progress=progress)  # no option mends a damaged or oversized archive
+        # Nothing on the screen mends a damaged or oversized archive, which this refuses.
+        unpack(path, size_limit=options.size_limit, progress=progress)
         pending = DataRecord(upload, options, options, top, problem=str(error))
         return replace(contents, recipe=replace(recipe, pending_data=pending))
     contents = replace(contents, recipe=replace(contents.recipe, pending_data=None))

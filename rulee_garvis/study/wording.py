@@ -11,7 +11,7 @@ from rulee_garvis.engine.errors import InputError
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _VALUE = rf"\[{_QUOTED}(?:, {_QUOTED})*\]|{_QUOTED}|True|False|\d+"
 # An option such as "item" or "header" is also an ordinary word, and counts only in these places.
-_BEFORE = re.compile(r"(?:\b[Ss]et |\bSet \w+ and |\bWiden |^Give |\(of one unit\) or )$")
+_BEFORE = re.compile(r"(?:\b[Ss]et (?:both )?(?:\w+ and )?|\bWiden |^Give |\(of one unit\) or )$")
 _BEFORE_IGNORE = re.compile(r"\b(?:to|out of) $")
 _AFTER = re.compile(r" takes | is a | can be at most |, the number |(?: and \w+)* each set the support")
 

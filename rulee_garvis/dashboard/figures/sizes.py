@@ -10,20 +10,26 @@ _MAX_BARS = 40
 
 
 def basket_sizes(sizes: IntArray) -> go.Figure:
-    """A bar for each size, or for each run of sizes where there are many."""
-    smallest = int(sizes.min())
-    step = -(-(int(sizes.max()) - smallest + 1) // _MAX_BARS)
-    counts = np.bincount((sizes - smallest) // step)
+    """A bar for each size, or for each run of sizes where there are many. The last gathers any giants."""
+    smallest, largest = int(sizes.min()), int(sizes.max())
+    end = min(largest, max(smallest + _MAX_BARS - 1, int(np.percentile(sizes, 98))))
+    step = -(-(end - smallest + 1) // _MAX_BARS)
+    counts = np.bincount((sizes.clip(max=end) - smallest) // step)
     lows = smallest + step * np.arange(len(counts))
+    highs = [*(lows[1:] - 1), largest]
+    runs = [
+        f"{low:,}" if low == high else f"{low:,} to {high:,}" for low, high in zip(lows, highs, strict=True)
+    ]
     trace = {
         "type": "bar",
         "x": (lows + (step - 1) / 2).tolist(),
         "y": counts.tolist(),
         "width": 0.85 * step,
-        "hovertext": [f"{low:,}" if step == 1 else f"{low:,} to {low + step - 1:,}" for low in lows],
+        "hovertext": runs,
         "hovertemplate": "Size %{hovertext}: %{y:,} baskets<extra></extra>",
     }
-    across = {"title": {"text": "Items in the basket"}, "showgrid": False, "fixedrange": True}
+    title = "Items in the basket" + f" (last bar: {runs[-1]})" * (end < largest)
+    across = {"title": {"text": title}, "showgrid": False, "fixedrange": True}
     if len(counts) < 10:  # or Plotly would mark halves, and stretch a lone bar
         across |= {"dtick": 1, "range": [smallest - 2, smallest + len(counts) + 1]}
     up = {"title": {"text": "Baskets"}, "fixedrange": True}

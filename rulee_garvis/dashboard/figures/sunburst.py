@@ -45,7 +45,7 @@ def sunburst(nodes: Nodes, counts: IntArray, unit: str) -> go.Figure:
         "hovertemplate": "<b>%{label}</b><br>%{hovertext}<extra></extra>",
         "branchvalues": "total",
         "maxdepth": 3,
-        "insidetextorientation": "radial",
+        "insidetextorientation": "auto",
         "marker": {"line": {"color": "white", "width": 1}},
     }
     margin = {"l": 0, "r": 0, "t": 4, "b": 4}

@@ -21,14 +21,16 @@ from rulee_garvis.dashboard.components.controls import (
 from rulee_garvis.dashboard.figures.sizes import basket_sizes
 from rulee_garvis.dashboard.figures.theme import graph
 from rulee_garvis.dashboard.views.data import items, previews, reading, restricting, taxonomy
-from rulee_garvis.dashboard.views.data.labels import on_screen
+from rulee_garvis.dashboard.views.data.labels import LABELS, choice, on_screen
 from rulee_garvis.dashboard.views.data.rereading import can_reread
 from rulee_garvis.dashboard.views.home import delete_study
 from rulee_garvis.dashboard.wiring import WORK_CHANGED, Wiring, does
+from rulee_garvis.dashboard.words import listed
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.study import preparing
 from rulee_garvis.study.contents import DataRecord
 from rulee_garvis.study.desk import Desk
+from rulee_garvis.study.wording import mentioned
 
 _PURPOSE = "Check that the file was read as you meant it, and leave out what does not belong."
 _PROBLEM = "data-problem"
@@ -121,7 +123,13 @@ def _pending(desk: Desk, record: DataRecord) -> list[Any]:
 
 def _doubts(record: DataRecord) -> Component:
     doubts = [html.P(on_screen(doubt)) for doubt in record.doubts]
-    advice = "Compare the rows with the baskets below. Confirm the guess, or change it there."
+    guesses = [
+        f"“{LABELS[option]}” as {choice(option, value)}"
+        for option in dict.fromkeys(mentioned(" ".join(record.doubts), LABELS))
+        if (value := getattr(record.settled, option)) not in (None, ())
+    ]
+    guess = f"It was read with {listed(guesses)}. " if guesses else ""
+    advice = f"{guess}Compare the rows with the baskets below, then confirm the guess or change it."
     words = box("grow", html.Strong("This file can be read in more than one way."), *doubts, html.P(advice))
     confirming = button("The guess is right", does(confirm_reading, problem=_PROBLEM), symbol="check2")
     return notice(box("row-of", words, confirming, id="doubts"), tone="warning")

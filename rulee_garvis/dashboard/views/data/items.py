@@ -18,7 +18,7 @@ from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.nodes import fold
 from rulee_garvis.study.desk import Desk
 
-_MAX_LISTED = 50
+_MAX_LISTED = 40
 _PICKER = NodePicker("exclude-names")
 _PROBLEM = "exclude-problem"
 
@@ -59,6 +59,12 @@ def excluded(desk: Desk) -> Component:
     return box("stack tight unless-empty", listed, problem(_PROBLEM))
 
 
+def frequency(name: str, count: int, largest: int, total: int, tool: Any = None) -> Component:
+    bar = box("bar", html.Div(style={"width": f"{100 * count / max(largest, 1):.1f}%"}))
+    share = html.Small(percent(count / max(total, 1)))
+    return box("frequency", html.Span(name, title=name), bar, html.Span(f"{count:,}"), share, tool)
+
+
 def _frequencies(desk: Desk, text: str | None) -> list[Any]:
     baskets = desk.contents.baskets
     if baskets is None:
@@ -68,16 +74,8 @@ def _frequencies(desk: Desk, text: str | None) -> list[Any]:
     changeable, rows = can_reread(desk), []
     for name, count in islice(matching.items(), _MAX_LISTED):
         excluding = does(exclude_items, names=[name], problem=_PROBLEM)
-        rows.append(
-            box(
-                "frequency",
-                html.Span(str(name), title=str(name)),
-                box("bar", html.Div(style={"width": f"{100 * count / counts.iloc[0]:.1f}%"})),
-                html.Span(f"{count:,}"),
-                html.Small(percent(count / len(baskets))),
-                changeable and icon_button("slash-circle", f"Exclude {name}", excluding),
-            )
-        )
+        tool = changeable and icon_button("slash-circle", f"Exclude {name}", excluding)
+        rows.append(frequency(str(name), count, counts.iloc[0], len(baskets), tool))
     found = counted(len(matching), "matching item" if wanted else "item")
     found = f"The commonest {len(rows)} of {found}" if len(rows) < len(matching) else found
     caption = f"{found}, with the baskets that hold each." if rows else "No item has that in its name."

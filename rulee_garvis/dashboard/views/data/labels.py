@@ -67,10 +67,11 @@ def on_screen(message: str) -> str:
     """A reader's message, with each option named as its control is."""
     for advice, instead in _OTHER_ADVICE.items():
         message = message.replace(advice, instead)
-    return reworded(message, {option: f"“{label}”" for option, label in LABELS.items()}, _with_value)
+    names = {option: f"“{label}”" for option, label in LABELS.items()}
+    return reworded(message, names, lambda option, value: f"{names[option]} to {choice(option, value)}")
 
 
-def _with_value(option: str, value: Any) -> str:
-    values = value if isinstance(value, list) else [value]
-    words = (str(CHOICES.get(option, {}).get(each, each)) for each in values)
-    return f"“{LABELS[option]}” to " + " + ".join(f"‘{word}’" for word in words)
+def choice(option: str, value: Any) -> str:
+    """An option's value as its control shows it."""
+    values = value if isinstance(value, list | tuple) else [value]
+    return " + ".join(f"'{CHOICES.get(option, {}).get(each, each)}'" for each in values)

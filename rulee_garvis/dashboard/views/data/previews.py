@@ -13,10 +13,11 @@ from rulee_garvis.formats.columns import as_text
 from rulee_garvis.study.contents import DataRecord
 from rulee_garvis.study.correcting import ROLES
 
-_MAX_COLUMNS = 40
+_MAX_ROWS = 20
+_MAX_COLUMNS = 24
 _MAX_CELL = 80
-_MAX_BASKETS = 30
-_MAX_CHIPS = 16
+_MAX_BASKETS = 20
+_MAX_CHIPS = 14
 
 
 def scrolling(label: str, *children: Any) -> Component:
@@ -41,8 +42,8 @@ def raw_rows(record: DataRecord) -> Component:
             [html.Td(_clipped(cell)) for cell in (*row, *[""] * len(columns))[: len(columns)]],
             className="skipped" * (number < top.data_start),
         )
-        for number, row in enumerate(top.rows)
-        if number != top.data_start - 1 or tuple(row[: len(columns)]) != columns
+        for number, row in enumerate(top.rows[: top.data_start + _MAX_ROWS])
+        if number != top.data_start - 1 or row != top.columns[: len(row)]
     ]
     cut = f"{len(columns)} of {width:,} columns" if width > len(columns) else ""
     table = html.Table([html.Thead(html.Tr(headings)), html.Tbody(rows)], className="raw")

@@ -25,6 +25,7 @@ _ONE_COLUMN = ("item", "item_name", "quantity", "price", "amount")
 _SEVERAL_COLUMNS = ("basket", "categories", "ignore")
 _NUMBERS = ("bins", "skip_rows")
 _PROBLEM = "read-problem"
+_UNSET = "∅"  # a select shows no label for an empty value
 
 
 def layout(record: DataRecord) -> Component:
@@ -36,23 +37,17 @@ def layout(record: DataRecord) -> Component:
     asked_for = mentioned(" ".join([*record.doubts, record.problem]), _RARE)
     merging = dbc.Switch(id="read-merge_names", label=LABELS["merge_names"], value=record.settled.merge_names)
     reads = {option: f"read-{option}" for option in (*_FIELDS, "merge_names")}
-    return form(
-        fields(_USUAL),
-        html.Details(
-            [html.Summary("More options"), box("stack", fields(_RARE), merging)], open=bool(asked_for)
-        ),
-        box(
-            "row-of",
-            button(
-                "Read it this way",
-                does(correct_reading, reads=reads, problem=_PROBLEM),
-                look="primary" if record.problem else "plain submit",
-            ),
-            correcting.is_corrected(record)
-            and button("Back to the guesses", does(guess_again, problem=_PROBLEM), look="quiet"),
-        ),
-        problem(_PROBLEM),
+    more = html.Details(
+        [html.Summary("More options"), box("stack", fields(_RARE), merging)], open=bool(asked_for)
     )
+    rereading = does(correct_reading, reads=reads, problem=_PROBLEM)
+    buttons = box(
+        "row-of",
+        correcting.is_corrected(record)
+        and button("Back to the guesses", does(guess_again, problem=_PROBLEM), look="quiet"),
+        button("Read it this way", rereading, look="primary" if record.problem else "plain submit"),
+    )
+    return form(fields(_USUAL), box("reading-foot", more, buttons), problem(_PROBLEM))
 
 
 def _shown(record: DataRecord, layout: str | None) -> set[str]:
@@ -85,25 +80,26 @@ def _field(record: DataRecord, option: str, is_shown: bool) -> Component:
         control = dcc.Dropdown(offered, list(value), id=control_id, multi=True, placeholder=placeholder)
     else:
         if option in _ONE_COLUMN:
-            choices = {"": unset} | {column: column for column in columns}
+            across = option == "item" and record.settled.layout == "baskets" and not value
+            choices = {_UNSET: "Every cell" if across else unset} | {column: column for column in columns}
         elif option == "sheet":
             choices = {sheet: sheet for sheet in record.preview.sheets}
         else:
             choices = {str(choice): label for choice, label in CHOICES[option].items()}
-        chosen = "" if value is None else str(value)
-        unlisted = {} if chosen in choices else {chosen: chosen or "Guess"}
+        chosen = _UNSET if value is None else str(value)
+        unlisted = {} if chosen in choices else {chosen: "Guess" if value is None else chosen}
         control = select(control_id, unlisted | choices, chosen)
     return html.Div(field(LABELS[option], control), id=f"{control_id}-field", hidden=not is_shown)
 
 
 def _show_fields(desk: Desk, layout: str | None) -> list[bool]:
-    shown = _shown(record_of(desk), layout or None)
+    shown = _shown(record_of(desk), None if layout == _UNSET else layout)
     return [option not in shown for option in _FIELDS]
 
 
 def correct_reading(desk: Desk, merge_names: bool, **typed: int | str | list[str] | None) -> None:
     values: dict[str, Any] = {
-        option: None if typed.get(option) == "" else typed.get(option) for option in _FIELDS
+        option: None if typed.get(option) in ("", _UNSET) else typed.get(option) for option in _FIELDS
     }
     for option in ("header", "day_first"):
         values[option] = {"True": True, "False": False}.get(str(values[option]))

@@ -102,8 +102,10 @@ def _offer_values(desk: Desk, column: str, text: str | None, chosen: list[str] |
     if _takes_range(desk, column):
         return []
     wanted, tallies = fold(text or ""), _tallies(desk, column).items()
-    matching = ((as_text(value), count) for value, count in tallies if wanted in as_text(value).casefold())
-    labels = {value: f"{value} ({count:,})" for value, count in islice(matching, _MAX_VALUES)}
+    offered = ((as_text(value), f"{as_text(value)} ({count:,})") for value, count in tallies)
+    labels = dict(
+        islice(((value, label) for value, label in offered if wanted in label.casefold()), _MAX_VALUES)
+    )
     labels |= {value: value for value in chosen or () if value not in labels}
     return [{"label": label, "value": value} for value, label in labels.items()]
 

@@ -18,6 +18,7 @@ from rulee_garvis.dashboard.components.controls import (
 from rulee_garvis.dashboard.components.rule_text import chip
 from rulee_garvis.dashboard.figures.sunburst import rule_counts, sunburst
 from rulee_garvis.dashboard.figures.theme import graph
+from rulee_garvis.dashboard.views.data.items import frequency
 from rulee_garvis.dashboard.views.data.rereading import start
 from rulee_garvis.dashboard.wiring import Wiring, does
 from rulee_garvis.dashboard.words import counted
@@ -26,7 +27,8 @@ from rulee_garvis.engine.nodes import Nodes
 from rulee_garvis.study import preparing
 from rulee_garvis.study.desk import Desk
 
-_MAX_MISSED = 40
+_MAX_MISSED = 30
+_MAX_TOP_LEVEL = 10
 _PROBLEM = "taxonomy-problem"
 
 
@@ -51,25 +53,35 @@ def layout(desk: Desk) -> Component:
             title, html.P(text, className="caption"), problem(_PROBLEM), tools=tools, class_name="stack"
         )
     if contents.baskets is None:
-        counts, unit = rule_counts(desk.rules), "rules"
+        counts, unit, total = rule_counts(desk.rules), "rules", len(desk.rules)
     else:
-        counts, unit = contents.baskets.node_counts, "baskets"
+        counts, unit, total = contents.baskets.node_counts, "baskets", len(contents.baskets)
     facts = figures(
         (f"{len(nodes) - nodes.n_items:,}", "categories"),
         (f"{nodes.heights.max():,}", "level" if nodes.heights.max() == 1 else "levels"),
     )
-    hint = html.P("Click a category to look inside it, and the centre to go back.", className="caption")
+    hint = html.P(
+        "Click a category in the chart to look inside it, and the centre to go back.", className="caption"
+    )
     return card(
         title,
         problem(_PROBLEM),
         box(
             "columns-of",
             graph("data-sunburst", 440, sunburst(nodes, counts, unit)),
-            box("stack", facts, hint, *_missed(nodes, counts)),
+            box("stack", facts, *_missed(nodes, counts), _top_level(nodes, counts, unit, total), hint),
         ),
         tools=tools,
         class_name="stack",
     )
+
+
+def _top_level(nodes: Nodes, counts: IntArray, unit: str, total: int) -> Component:
+    tops = nodes.n_items + np.flatnonzero(nodes.parents.lengths[nodes.n_items :] == 0)
+    largest = tops[np.argsort(-counts[tops], kind="stable")[:_MAX_TOP_LEVEL]].tolist()
+    cut = f"{len(largest)} of {len(tops):,}" if len(largest) < len(tops) else ""
+    rows = [frequency(nodes.names[node], counts[node], counts[largest[0]], total) for node in largest]
+    return box("", html.H3([f"The top level, by {unit}", html.Span(cut)]), *rows)
 
 
 def _missed(nodes: Nodes, counts: IntArray) -> list[Component]:
