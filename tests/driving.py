@@ -17,7 +17,7 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--enable-unsafe-swiftshader",
 ]
-PATIENCE_MS = 60_000  # the first click may compile the miner
+PATIENCE_MS = 30_000  # the first click may compile the miner
 
 
 class Server:
@@ -72,13 +72,15 @@ class Tab:
     def settle(self):
         """Wait until nothing has been in flight for a few frames."""
         self.page.evaluate(
-            """async () => {
+            """async (patience) => {
                 const busy = "._dash-loading, ._dash-loading-callback, #job:not([hidden]), [data-state='Saving…']";
-                for (let quiet = 0, tries = 0; quiet < 8 && tries < 3000; tries += 1) {
+                for (let quiet = 0, deadline = Date.now() + patience; quiet < 8; ) {
+                    if (Date.now() > deadline) throw new Error("The page never came to rest");
                     await new Promise((resume) => setTimeout(resume, 20));
                     quiet = document.querySelector(busy) ? 0 : quiet + 1;
                 }
-            }"""
+            }""",
+            PATIENCE_MS,
         )
 
     def home(self):
@@ -87,7 +89,7 @@ class Tab:
 
     def open_sample(self, title="Groceries"):
         self.home()
-        self.page.locator(".sample", has_text=title).click()
+        self.page.locator(".sample").get_by_text(title, exact=True).click()
         expect(self.page.locator("#focus-table .ag-row .chip").first).to_be_visible()
         self.settle()
 
@@ -136,7 +138,8 @@ class Tab:
                 plot.scrollIntoView({ block: "nearest" });
                 const box = plot.getBoundingClientRect();
                 const [across, up] = ["xaxis", "yaxis"].map((axis) => plot._fullLayout[axis + panel]);
-                return [box.left + across._offset + across.d2p(x), box.top + up._offset + up.d2p(y)];
+                const spot = [box.left + across._offset + across.d2p(x), box.top + up._offset + up.d2p(y)];
+                return spot.map(Math.round);
             }""",
             [plot_id, x, y, panel],
         )

@@ -26,6 +26,10 @@ class Axis:
     empty: bool  # no value lies between the pins
 
     @property
+    def pinned(self) -> bool:
+        return self.low_pin is not None or self.high_pin is not None
+
+    @property
     def extent(self) -> tuple[float, float]:
         low = self.low if self.low_pin is None else self.low_pin
         high = self.high if self.high_pin is None else self.high_pin

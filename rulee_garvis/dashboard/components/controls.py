@@ -11,10 +11,13 @@ from rulee_garvis.dashboard.addresses import step_address
 from rulee_garvis.dashboard.wiring import Attributes
 from rulee_garvis.study.desk import Desk
 
+EXPERT_STEPS = ("review", "discover", "results")
+
 
 def box(class_name: str, *children: Any, **attributes: Any) -> Component:
-    """A ``div``. Children that are None or False are left out."""
-    kept = [child for child in children if child is not None and child is not False]
+    """A ``div``. Lists among its children are spread out, and None and False are left out."""
+    spread = (part for child in children for part in (child if isinstance(child, list) else [child]))
+    kept = [child for child in spread if child is not None and child is not False]
     return html.Div(kept, className=class_name, **attributes)
 
 
@@ -36,7 +39,10 @@ def icon_button(symbol: str, title: str, behaviour: Attributes, **more: Any) -> 
     return button(icon(symbol), behaviour | {"aria-label": title}, look="quiet icon", title=title, **more)
 
 
-def step_link(desk: Desk, step: str, label: str, look: str = "primary") -> Component:
+def step_link(desk: Desk, step: str, label: str, look: str = "primary") -> Component | None:
+    """None for an expert, unless the step is one of theirs."""
+    if not desk.is_analyst and step not in EXPERT_STEPS:
+        return None
     href = step_address(desk.study.id, step)
     return dcc.Link([label, icon("arrow-right")], href=href, className=f"button {look}")
 

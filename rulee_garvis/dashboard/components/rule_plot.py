@@ -19,12 +19,14 @@ from rulee_garvis.dashboard.figures.theme import blank, graph
 from rulee_garvis.dashboard.wiring import FOCUS_CHANGED, INSPECTED, REVIEW_CHANGED, Wiring
 from rulee_garvis.study.columns import SUBJECTIVE, Excerpt
 from rulee_garvis.study.desk import Desk
-from rulee_garvis.study.judgements import to_handle
+from rulee_garvis.study.judgements import from_handle, to_handle
 from rulee_garvis.study.scope import Axes, Scope
 
 # What the GARVis paper recommends for rules generalized on the left.
 FIVE_MEASURES = ("cosine", "jaccard", "phi", "leverage", "kappa")
 _MAX_BAR_MEASURES = 4
+_NO_KNOWLEDGE = "Subjective measures compare with what you know. Classify a rule in Review first."
+_HOW_TO_BRUSH = "Draw around rules to brush them. Shift adds to the brush, and a double click clears it."
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class RulePlot:
     scope: str
     advice: str  # shown when there are no rules
     brush: bool = False  # it can be brushed, and offers the five linked plots
-    also_sets: str = ""  # a store that takes a clicked rule's handle, besides the inspector's
+    also_sets: str = ""  # a store whose rule is ringed, and which a click sets as well as the inspector's
 
     @property
     def brushed(self) -> str:
@@ -89,28 +91,33 @@ class RulePlot:
         # Drawing again drops the brush, so a plot that has one ignores changes to the queue.
         stamps = [FOCUS_CHANGED] if self.brush else [FOCUS_CHANGED, REVIEW_CHANGED]
         outputs = [Output(self.id, "figure"), Output(f"{self.id}-caption", "children")]
-        ui.draw(self._draw, outputs, *controls, when=stamps)
+        ui.draw(self._draw, outputs, *controls, *_current(self.also_sets), when=stamps)
         _open_on_click(ui, self.id, self.scope, self.also_sets, ordered=False)
         if self.brush:
             drawn = [Input(self.id, "selectedData"), State(self.id, "id")]
             ui.in_browser("brush", Output(self.brushed, "data"), *controls, *stamps, *drawn, at_first=True)
 
     def _draw(
-        self, desk: Desk, scope: Scope, x: str, y: str, colour: str, switches: list[str]
+        self,
+        desk: Desk,
+        scope: Scope,
+        x: str,
+        y: str,
+        colour: str,
+        switches: list[str],
+        current: str | None = None,
     ) -> tuple[go.Figure, str]:
         excerpt = desk.excerpt(scope)
         if not len(excerpt):
             return blank(self.advice), ""
         if {x, y} & set(SUBJECTIVE) and not excerpt.columns.knowledge:
-            return blank(
-                "Subjective measures compare with what you know. Classify a rule in Review first."
-            ), ""
+            return blank(_NO_KNOWLEDGE), ""
         axes = Axes(x, y, "x" in switches, "y" in switches)
         linked = [replace(axes, y=measure) for measure in FIVE_MEASURES] if "five" in switches else []
         colours = COLOURINGS[colour].groups(desk, excerpt) if colour in COLOURINGS else colour
-        figure, caption = scatter(excerpt, [axes, *linked], colours)
+        figure, caption = scatter(excerpt, [axes, *linked], colours, _place_of(excerpt, current))
         figure.update_layout(dragmode="lasso" if self.brush else False)
-        return figure, caption
+        return figure, caption or _HOW_TO_BRUSH * self.brush
 
 
 @dataclass(frozen=True)
@@ -137,22 +144,36 @@ class RuleBars:
             Output(f"{self.id}-caption", "children"),
         ]
         controls = [Input(self.scope, "data"), Input(f"{self.id}-measures", "value")]
-        ui.draw(_draw_bars, outputs, *controls, when=[FOCUS_CHANGED, REVIEW_CHANGED])
+        ui.draw(
+            _draw_bars, outputs, *controls, *_current(self.also_sets), when=[FOCUS_CHANGED, REVIEW_CHANGED]
+        )
         _open_on_click(ui, self.id, self.scope, self.also_sets, ordered=True)
+
+
+def _current(store: str) -> list[Input]:
+    return [Input(store, "data")] if store else []
+
+
+def _place_of(excerpt: Excerpt, handle: str | None) -> int | None:
+    place = int(excerpt.places([from_handle(handle)])[0]) if handle else -1
+    return place if place >= 0 else None
 
 
 def _ordered(desk: Desk, scope: Scope) -> Excerpt:
     return in_default_order(desk.excerpt(scope), scope)
 
 
-def _draw_bars(desk: Desk, scope: Scope, measures: list[str]) -> tuple[go.Figure, dict[str, int], str]:
+def _draw_bars(
+    desk: Desk, scope: Scope, measures: list[str], current: str | None = None
+) -> tuple[go.Figure, dict[str, int], str]:
     excerpt = _ordered(desk, scope)
     notes = [
         f"The strongest {MAX_RULE_BARS} of {len(excerpt):,} rules." * (len(excerpt) > MAX_RULE_BARS),
         f"The first {_MAX_BAR_MEASURES} measures are shown." * (len(measures) > _MAX_BAR_MEASURES),
     ]
     height = 40 + 26 * max(4, min(len(excerpt), MAX_RULE_BARS))
-    return rule_bars(excerpt, measures[:_MAX_BAR_MEASURES]), {"height": height}, " ".join(filter(None, notes))
+    figure = rule_bars(excerpt, measures[:_MAX_BAR_MEASURES], _place_of(excerpt, current))
+    return figure, {"height": height}, " ".join(filter(None, notes))
 
 
 def _open_on_click(ui: Wiring, graph_id: str, scope_id: str, also_sets: str, *, ordered: bool) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from rulee_garvis.dashboard.figures.theme import blank, figure, text
-from rulee_garvis.dashboard.palette import ACCENT, INK, Look
+from rulee_garvis.dashboard.palette import ACCENT, FAINT, INK, Look
 from rulee_garvis.dashboard.words import number
 from rulee_garvis.engine.brushing import place
 from rulee_garvis.engine.measures import resolve
@@ -36,18 +36,21 @@ def bars(
     )
 
 
-def rule_bars(excerpt: Excerpt, measures: Sequence[str], colours: Sequence[str] | None = None) -> go.Figure:
+def rule_bars(excerpt: Excerpt, measures: Sequence[str], current: int | None = None) -> go.Figure:
     """The first rules of ``excerpt``, with a panel for each measure. ``customdata`` is the place."""
     shown = excerpt.take(slice(MAX_RULE_BARS))
     if not len(shown) or not measures:
         return blank("No rules to compare." if measures else "Choose a measure.")
     labels = [str(rule) for rule in shown.rules()]
+    colours = [ACCENT if current in (None, place) else FAINT for place in range(len(shown))]
+    if current is not None and current < len(labels):
+        labels[current] = f"▸ {labels[current]}"
     traces, layout = [], {}
     for panel, measure in enumerate(measures):
         suffix, values = str(panel + 1) if panel else "", shown[measure]
         lengths = np.nan_to_num(place(values).positions).tolist()
         captions = [number(value, measure) for value in values]
-        traces.append(_bar_trace(labels, lengths, captions, colours or ACCENT) | {"xaxis": f"x{suffix}"})
+        traces.append(_bar_trace(labels, lengths, captions, colours) | {"xaxis": f"x{suffix}"})
         domain = [panel / len(measures), (panel + 0.95) / len(measures)]
         layout[f"xaxis{suffix}"] = _length_axis(lengths, resolve(measure).label) | {"domain": domain}
     return figure(

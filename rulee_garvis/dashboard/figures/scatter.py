@@ -22,6 +22,13 @@ STRONGEST = 2_000
 _MAX_NAMED = 3_000  # past this many points, hovering gives the values alone
 _MAX_SVG = 2_000  # fewer points draw sooner without WebGL
 _PANELS_IN_A_ROW = 3
+_USUAL_TICKS = 7
+_RING = {
+    "type": "scatter",
+    "marker": {"symbol": "circle-open", "size": 20, "color": INK, "line": {"width": 1.5}},
+    "hoverinfo": "skip",
+    "showlegend": False,
+}
 
 
 class Group(NamedTuple):
@@ -37,7 +44,9 @@ class Scatter(NamedTuple):
     caption: str  # what is left out or pinned
 
 
-def scatter(excerpt: Excerpt, panels: Sequence[Axes], colour: str | Sequence[Group]) -> Scatter:
+def scatter(
+    excerpt: Excerpt, panels: Sequence[Axes], colour: str | Sequence[Group], ringed: int | None = None
+) -> Scatter:
     """One panel for each pair of axes. Each point's ``customdata`` is its place in the excerpt."""
     dense = len(excerpt) * len(panels) > MAX_POINTS
     drawn = _drawn_places(excerpt, colour) if dense else np.arange(len(excerpt))
@@ -47,13 +56,14 @@ def scatter(excerpt: Excerpt, panels: Sequence[Axes], colour: str | Sequence[Gro
         {at: text(str(excerpt.rule(at)), 110) for at in drawn.tolist()} if n_points <= _MAX_NAMED else None
     )
 
+    n_ticks = _USUAL_TICKS if len(panels) == 1 else 3
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {}
     undefined, pinned = np.zeros(len(excerpt), bool), False
     for number, axes in enumerate(panels):
         x, y = place(excerpt[axes.x], log=axes.log_x), place(excerpt[axes.y], log=axes.log_y)
         undefined |= np.isnan(x.positions) | np.isnan(y.positions)
-        pinned |= any(pin is not None for pin in (x.low_pin, x.high_pin, y.low_pin, y.high_pin))
+        pinned |= x.pinned or y.pinned
         suffix = str(number + 1) if number else ""
         anchors = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
         if dense:
@@ -62,9 +72,13 @@ def scatter(excerpt: Excerpt, panels: Sequence[Axes], colour: str | Sequence[Gro
             kind = {"type": "scatter" if n_points <= _MAX_SVG else "scattergl", "showlegend": number == 0}
             hover = _hover(axes, x, y, [names[at] for at in places.tolist()] if names else None)
             traces.append(_points(x, y, places) | kind | style | hover | anchors)
+        if ringed is not None:
+            traces.append(_points(x, y, np.array([ringed])) | _RING | anchors)
         across, up = _domains(number, len(panels))
-        layout[f"xaxis{suffix}"] = _axis(x, axes.x) | {"domain": across, "anchor": f"y{suffix}"}
-        layout[f"yaxis{suffix}"] = _axis(y, axes.y) | {"domain": up, "anchor": f"x{suffix}"}
+        layout[f"xaxis{suffix}"] = _axis(x, axes.x, n_ticks) | {"domain": across, "anchor": f"y{suffix}"}
+        if number + _PANELS_IN_A_ROW < len(panels):  # the panel below it has the same scale
+            layout[f"xaxis{suffix}"] |= {"title": {}, "showticklabels": False}
+        layout[f"yaxis{suffix}"] = _axis(y, axes.y, n_ticks) | {"domain": up, "anchor": f"x{suffix}"}
 
     notes = [
         dense and f"Shading shows all {len(excerpt):,} rules, and dots the strongest {len(drawn):,}.",
@@ -129,7 +143,7 @@ def _hover(axes: Axes, x: Axis, y: Axis, names: list[str] | None) -> dict[str, A
     values = " · ".join(
         f"{resolve(measure).label} %{{{letter}:.3~g}}"
         for letter, measure, axis in (("x", axes.x, x), ("y", axes.y, y))
-        if axis.low_pin is None and axis.high_pin is None
+        if not axis.pinned
     )
     if names:
         return {"text": names, "hovertemplate": f"<b>%{{text}}</b><br>{values}<extra></extra>"}
@@ -158,43 +172,38 @@ def _in_data_units(axis: Axis, positions: FloatArray) -> FloatArray:
     return 10**positions if axis.log else positions
 
 
-def _axis(axis: Axis, measure: str) -> dict[str, Any]:
-    layout = {
+def _axis(axis: Axis, measure: str, n_ticks: int) -> dict[str, Any]:
+    return {
         "title": {"text": resolve(measure).label},
         "type": "log" if axis.log else "linear",
         "range": list(axis.extent),
         "showline": True,
+        "tickangle": 0,
+        **(_ticks(axis, n_ticks) if axis.log or axis.pinned else {"nticks": n_ticks + 2}),
     }
-    return layout | (
-        _ticks(axis) if axis.log or axis.low_pin is not None or axis.high_pin is not None else {}
-    )
 
 
-def _ticks(axis: Axis) -> dict[str, Any]:
+def _ticks(axis: Axis, n_ticks: int = _USUAL_TICKS) -> dict[str, Any]:
     """Round values between the ends, and a label at each pinned edge."""
-    positions = _round_positions(axis)
-    ticks = {at: f"{10**at if axis.log else at:.6g}" for at in positions}
+    ticks = {at: f"{10**at if axis.log else at:.6g}" for at in _round_positions(axis, n_ticks)}
     if axis.low_pin is not None:
         ticks[axis.low_pin] = "≤ 0" if axis.log else "−∞"
     if axis.high_pin is not None:
         ticks[axis.high_pin] = "∞"
-    return {
-        "tickvals": _in_data_units(axis, np.array(list(ticks))).tolist(),
-        "ticktext": list(ticks.values()),
-    }
+    values = _in_data_units(axis, np.array(list(ticks))).tolist()
+    return {"tickvals": values, "ticktext": list(ticks.values())}
 
 
-def _round_positions(axis: Axis) -> list[float]:
+def _round_positions(axis: Axis, at_most: int) -> list[float]:
     span = axis.high - axis.low
-    if axis.log and span >= 1:
-        decades = range(math.floor(axis.low), math.ceil(axis.high) + 1, math.ceil(span / 7))
-        candidates = [
-            decade + math.log10(step) for decade in decades for step in ((1, 2, 5) if span < 3 else (1,))
-        ]
-    elif span:
+    if axis.log and span >= 0.7:
+        decades = range(math.floor(axis.low), math.ceil(axis.high) + 1, math.ceil(span / at_most))
+        steps = (1, 2, 5) if 3 * span <= at_most + 1 else (1,)
+        candidates = [decade + math.log10(step) for decade in decades for step in steps]
+    elif span > 1e-9 * abs(axis.high):
         low, high = (10**axis.low, 10**axis.high) if axis.log else (axis.low, axis.high)
-        unit = 10 ** math.floor(math.log10((high - low) / 6))
-        step = next(unit * size for size in (1, 2, 5, 10) if (high - low) / (unit * size) <= 6)
+        unit = 10 ** math.floor(math.log10((high - low) / at_most))
+        step = next((unit * size for size in (1, 2, 5) if high - low <= at_most * unit * size), unit * 10)
         values = [step * multiple for multiple in range(math.ceil(low / step), math.floor(high / step) + 1)]
         candidates = [math.log10(value) for value in values] if axis.log else values
     else:
@@ -205,7 +214,7 @@ def _round_positions(axis: Axis) -> list[float]:
 def _colour_axis(excerpt: Excerpt, measure: str) -> dict[str, Any]:
     shades = place(excerpt[measure])
     bar = {"title": {"text": resolve(measure).label, "side": "right", "font": {"size": 12, "color": INK}}}
-    bar |= _ticks(shades) if shades.low_pin is not None or shades.high_pin is not None else {}
+    bar |= _ticks(shades) if shades.pinned else {}
     scale = SCALE if shades.high > shades.low else [ACCENT, ACCENT]
     stops = [[rank / (len(scale) - 1), shade] for rank, shade in enumerate(scale)]
     return {"colorscale": stops, "colorbar": bar | {"thickness": 10, "outlinewidth": 0, "xpad": 4}}
@@ -216,6 +225,6 @@ def _domains(number: int, n_panels: int) -> tuple[list[float], list[float]]:
         return [0, 1], [0, 1]
     n_rows = math.ceil(n_panels / _PANELS_IN_A_ROW)
     row, column = divmod(number, _PANELS_IN_A_ROW)
-    width, height = 1.1 / _PANELS_IN_A_ROW, 1.14 / n_rows  # each with its gap
+    width, height = 1.1 / _PANELS_IN_A_ROW, 1.05 / n_rows  # each with its gap
     across = [column * width, min(1, (column + 1) * width - 0.1)]
-    return across, [max(0, 1 - (row + 1) * height + 0.14), 1 - row * height]
+    return across, [max(0, 1 - (row + 1) * height + 0.05), 1 - row * height]

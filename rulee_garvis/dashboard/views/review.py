@@ -88,12 +88,20 @@ def _list(desk: Desk, mode: str) -> Any:
     unqueue = button(
         "Take off the queue", does(take_off_queue, reads={"scope": f"{_LIST.chosen}.data"}), look="quiet"
     )
-    return card(None, _LIST.layout(("confidence", "lift"), 38 + 48 * min(len(desk.queue), 7), [unqueue]))
+    return card(
+        None,
+        _LIST.layout(
+            ("confidence", "lift"), 38 + 48 * min(len(desk.queue), 7), [unqueue] if desk.is_analyst else []
+        ),
+    )
 
 
 def _form(desk: Desk, handle: str | None) -> Component:
     if not desk.queue:
-        advice = "There is nothing to judge yet. In Focus, brush or tick some rules and send them here."
+        remedy = "In Focus, brush or tick some rules and send them here."
+        advice = (
+            f"There is nothing to judge yet. {remedy if desk.is_analyst else 'The analyst will add rules.'}"
+        )
         return card(
             None, empty_state("inbox", "The queue is empty", advice, step_link(desk, "focus", "Go to Focus"))
         )
