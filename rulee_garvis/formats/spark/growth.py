@@ -45,7 +45,8 @@ def mine_lines(
     baskets = gather_baskets(lines, choices.usable).persist()
     try:
         growth = _Growth(baskets, nodes, choices, progress)
-        findings.count("Repeats of an item in a basket, counted once", lines.n_lines - growth.n_cells)
+        repeats = int(lines.n_lines.sum()) - growth.n_cells
+        findings.count("Repeats of an item in a basket, counted once", repeats)
         search = Search(
             nodes=nodes,
             n_baskets=growth.n_baskets,

@@ -28,6 +28,9 @@ from rulee_garvis.formats.values import NumberReader
 
 MOST_DISTINCT = 5_000_000  # values of one column that may come to the driver
 SAMPLE_LINES = 1000
+# FP-growth builds trees from a whole partition, at kilobytes a cell, so Spark's usual ones are too large.
+CELLS_PER_PARTITION = 50_000
+MOST_PARTITIONS = 20_000
 # A name of nothing but these has an empty key.
 NAME_PADDING = PADDING + "".join(filter(str.isspace, map(chr, range(0x3001))))
 KEPT = -1  # in place of the reason that a line was dropped for
@@ -41,7 +44,7 @@ class Lines:
     nodes: Nodes
     spellings: Any  # an Arrow array of the distinct values of ``spelling``
     items: IntArray  # for each of them
-    n_lines: int
+    n_lines: IntArray  # for each of them
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -101,18 +104,24 @@ def read_lines(
         named = add_taxonomy(named, taxonomy)
         findings.notes += named.notes
     kept = frame.where(reason == KEPT).select(*keys, "spelling")
-    return Lines(kept, named.nodes, spellings, named.items.values, int(counts.sum()))
+    return Lines(kept, named.nodes, spellings, named.items.values, counts)
 
 
 def gather_baskets(lines: Lines, usable: BoolArray) -> DataFrame:
     """One row a basket: its ``usable`` ``nodes``, ancestors included and each once, and its ``n_items``."""
     lineages = lines.nodes.lineages.take(lines.items)
-    offsets = np.concatenate([[0], np.cumsum(lineages.count_of(usable))])
+    lengths = lineages.count_of(usable)
+    offsets = np.concatenate([[0], np.cumsum(lengths)])
     lists = pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), lineages.values[usable[lineages.values]])
     lookup = pa.table({"spelling": lines.spellings, "item": lines.items, "lineage": lists})
-    joined = _joined(lines.frame, lookup, "inner")
+    n_partitions = max(
+        min(int(lengths @ lines.n_lines) // CELLS_PER_PARTITION, MOST_PARTITIONS),
+        lines.frame.sparkSession.sparkContext.defaultParallelism,
+    )
+    keys = lines.frame.columns[:-1]
+    joined = _joined(lines.frame, lookup, "inner").repartition(n_partitions, *keys)
     return (
-        joined.groupBy(*lines.frame.columns[:-1])
+        joined.groupBy(*keys)
         .agg(
             functions.array_distinct(functions.flatten(functions.collect_set("lineage"))).alias("nodes"),
             functions.size(functions.collect_set("item")).alias("n_items"),

@@ -3,10 +3,10 @@
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from py4j.protocol import Py4JJavaError
+from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark import SparkContext, inheritable_thread_target
 from pyspark.errors import PySparkException, PySparkRuntimeError
 from pyspark.sql import SparkSession
@@ -21,8 +21,9 @@ _QUIET = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false", 
 _ONE_MACHINE = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.host": "127.0.0.1",
-    # Otherwise even a few baskets are kept in 200 partitions.
-    "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
+    # The driver does all the work here. Out of memory, it would hang rather than fail.
+    "spark.driver.memory": "4g",
+    "spark.driver.defaultJavaOptions": "-XX:+ExitOnOutOfMemoryError",
 }
 
 
@@ -45,8 +46,14 @@ def own_session(master: str) -> Iterator[SparkSession]:
         raise InputError(f"Spark did not start on {master!r}: {_cause(error)} Check the master.") from error
     try:
         yield session
+    except (Py4JError, ConnectionError) as error:
+        raise InputError(
+            "Spark stopped answering, most likely because it ran out of memory. Raise the support, or give it "
+            'more, as in PYSPARK_SUBMIT_ARGS="--driver-memory 16g pyspark-shell".'
+        ) from error
     finally:
-        session.stop()
+        with suppress(Py4JError, ConnectionError):
+            session.stop()
 
 
 def watched(session: SparkSession, action: Callable[[], Result], progress: Progress, stage: str) -> Result:
