@@ -24,7 +24,7 @@ def report(
             "--output",
             "-o",
             dir_okay=False,
-            help="An .html file for the report, or .csv, .xlsx, .parquet, .jsonl or .pmml for the rules alone.",
+            help="An .html report, or the rules alone as .csv, .xlsx, .parquet, .jsonl or .pmml.",
         ),
     ],
     reviewer: Annotated[

@@ -27,10 +27,10 @@ class GroupedMatrix:
     n_right_sides: int  # of all the rules, also those that were left out
 
     def in_row(self, row: int, column: int | None = None) -> IntArray:
-        return self.places[(self.rows == row) & (column is None or self.columns == column)]
+        return np.asarray(self.places[(self.rows == row) & (column is None or self.columns == column)])
 
     def in_column(self, column: int) -> IntArray:
-        return self.places[self.columns == column]
+        return np.asarray(self.places[self.columns == column])
 
     def medians(self, values: FloatArray) -> pd.DataFrame:
         """For each cell that has rules: row, column, size, and the median of their defined ``values``."""

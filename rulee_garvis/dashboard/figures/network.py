@@ -30,11 +30,12 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 STYLESHEET = [{"selector": selector, "style": style} for selector, style in _STYLES.items()]
 LAYOUT = {
-    "name": "cose-bilkent",
+    "name": "fcose",
+    "quality": "proof",
     "animate": False,
-    "idealEdgeLength": 45,
+    "idealEdgeLength": 70,
+    "nodeRepulsion": 20_000,
     "padding": 16,
-    "quality": "default",
 }
 
 

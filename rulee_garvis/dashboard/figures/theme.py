@@ -5,8 +5,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 from dash import dcc
-from dash.html import Button, Div
 from dash.development.base_component import Component
+from dash.html import Button, Div
 
 from rulee_garvis.dashboard.palette import ACCENT, FAINT, GRID, INK, MUTED
 

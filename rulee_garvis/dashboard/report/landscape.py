@@ -1,4 +1,4 @@
-"""Where the interesting rules lie among all the rules, by support and confidence. Positions run from 0 to 1."""
+"""Where the interesting rules lie among all, by support and confidence. Positions run from 0 to 1."""
 
 import math
 from typing import NamedTuple

@@ -38,7 +38,8 @@ def facts(desk: Desk) -> list[tuple[str, list[str]]]:
 def _making(desk: Desk) -> Iterator[str]:
     recipe, rules, search = desk.contents.recipe, desk.rules, desk.rules.thresholds
     if recipe.imported_from:
-        yield f"Imported from {recipe.imported_from}{', and counted in the data' * (rules.baskets is not None)}."
+        recounted = "" if rules.baskets is None else ", and counted in the data"
+        yield f"Imported from {recipe.imported_from}{recounted}."
     elif recipe.mining:
         yield (
             f"Mined with a support of at least {counted(search.min_count, 'basket')} "

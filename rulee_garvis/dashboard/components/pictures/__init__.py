@@ -37,7 +37,7 @@ def _panel(desk: Desk, scope: Scope | None) -> Component | None:
     close = button("Close", sets({_SOURCE: {"data": None}}), symbol="x-lg", key="Escape")
     ranking = measure_picker(desk, str(parts.RANKING.component_id), "lift")
     content = [
-        dcc.Store(parts.SCOPE.component_id, data=asdict(scope)),
+        dcc.Store(str(parts.SCOPE.component_id), data=asdict(scope)),
         box("choices", field("Rank by", ranking, class_name="inline"), html.Div(id=_CHOICES)),
         html.Div(id=_BODY, className="stack"),
     ]
