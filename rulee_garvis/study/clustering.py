@@ -225,7 +225,7 @@ def make_focus(desk: Desk, grouping: Grouping, number: int) -> None:
     desk.study.change_focus(lambda focus: focus.adding(picked))
 
 
-def queue_best(desk: Desk, grouping: Grouping, number: int) -> int:
+def queue_best(desk: Desk, grouping: Grouping, number: int, progress: Progress | None = None) -> int:
     """Queue a cluster's best rules that are not redundant, first those that improve on every shorter rule."""
     columns, rows = desk.columns(), grouping.rows_of(number)
     rows = rows[~np.isin(rows, _spent_rows(desk)) & ~(columns["redundant"][rows] > 0)]
@@ -234,6 +234,8 @@ def queue_best(desk: Desk, grouping: Grouping, number: int) -> int:
             "Every rule of this cluster is queued, judged or redundant. Open it to pick one yourself."
         )
     rows = rows[np.argsort(columns["improvement"][rows] <= 0, kind="stable")]
+    if progress:
+        progress.check()
     return review.enqueue(desk, Excerpt(columns, rows[:BEST_RULES]), "cluster")
 
 

@@ -17,6 +17,7 @@ from rulee_garvis.engine.mining import MiningSettings, mine
 from rulee_garvis.engine.parcom import dendrogram, parcom
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.formats import read_baskets
+from rulee_garvis.formats.rules import EXPORT_FORMATS, read_rules
 from rulee_garvis.study import clustering, review
 from rulee_garvis.study.contents import Contents
 from rulee_garvis.study.desk import Desk
@@ -25,7 +26,7 @@ from rulee_garvis.study.filters import Range
 from rulee_garvis.study.grouping import MAX_SHOWN
 from rulee_garvis.study.scope import InClusters, Scope
 from rulee_garvis.study.study import Study
-from tests.builders import SAMPLES, make_baskets, make_rules
+from tests.builders import SAMPLES, as_dict, make_baskets, make_rules
 
 
 @pytest.fixture(scope="module")
@@ -244,3 +245,22 @@ def test_the_figures_are_valid_and_a_large_map_is_thinned(study, monkeypatch):
     )
     for figure in (drawn, tree, figures.against_k(sweep, 7, 15)):
         assert go.Figure(figure.to_dict()).data
+
+
+def test_an_undefined_measure_is_refused_in_words(tmp_path):
+    study = study_of(make_rules(make_baskets("fig, oat; fig, oat"), ["fig => oat", "oat => fig"]), tmp_path)
+    by_lift = worked_out(study)
+    assert len(by_lift) == 1
+    clustering.choose(Desk(study), measure="phi")
+    clustering.work_out(Desk(study), "clusters").wait()
+    assert study.job.problem == "phi is undefined for all these rules. Rank them by another measure."
+    assert clustering.known(Desk(study)) == (by_lift,)  # other steps keep the last clusters
+    assert clustering.known(Desk(Study(study.file.path))) == ()
+
+
+@pytest.mark.parametrize("file_format", EXPORT_FORMATS)
+def test_a_clusters_export_imports_again(study, tmp_path, file_format):
+    desk, path = Desk(study), tmp_path / f"cluster{EXPORT_FORMATS[file_format].suffix}"
+    excerpt = desk.excerpt(Scope(clusters=InClusters(worked_out(study).id, (1,))))
+    write_excerpt(desk, excerpt, path, file_format)
+    assert as_dict(read_rules(path)) == as_dict(excerpt.to_rule_set())

@@ -6,7 +6,6 @@ from typing import Any
 
 from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
-from dash.exceptions import PreventUpdate
 
 from rulee_garvis.dashboard.addresses import step_address
 from rulee_garvis.dashboard.components.colourings import cluster_look
@@ -150,19 +149,12 @@ def _buttons(grouping: Grouping, which: int, name: str) -> Component:
     )
 
 
-def _showing(desk: Desk, scope: Scope) -> Grouping:
-    grouping = clustering.trail(desk).current
-    if not grouping or not scope.clusters or scope.clusters.grouping != grouping.id:
-        raise PreventUpdate  # The whole step is about to be drawn again.
-    return grouping
-
-
 def _draw_cards(desk: Desk, more: int, scope: Scope) -> list[Component]:
-    return _cards(desk, _showing(desk, scope), more)
+    return _cards(desk, work.showing(desk, scope), more)
 
 
 def _draw_heading(desk: Desk, scope: Scope) -> list[Component]:
-    return _heading(_showing(desk, scope), scope.clusters.numbers if scope.clusters else ())
+    return _heading(work.showing(desk, scope), scope.clusters.numbers if scope.clusters else ())
 
 
 def focus_on_cluster(desk: Desk, grouping: str, number: int) -> Reply:
@@ -177,7 +169,7 @@ def split_cluster(desk: Desk, grouping: str, number: int) -> Reply:
 
 def queue_cluster(desk: Desk, grouping: str, number: int) -> Reply:
     found = clustering.named(desk, grouping)
-    return work.queueing(desk, lambda _progress: clustering.queue_best(desk, found, number))
+    return work.queueing(desk, lambda progress: clustering.queue_best(desk, found, number, progress))
 
 
 def wire(ui: Wiring) -> None:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from dash import Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
-from dash.exceptions import PreventUpdate
 from pydantic import BaseModel, Field
 
 from rulee_garvis.dashboard.components.colourings import cluster_groups, cluster_look
@@ -52,9 +51,7 @@ def layout(desk: Desk, grouping: Grouping) -> Component:
 
 
 def _draw(desk: Desk, view: str, scope: Scope, drawn: str | None) -> tuple[Any, Any]:
-    grouping = clustering.trail(desk).current
-    if not grouping or not scope.clusters or scope.clusters.grouping != grouping.id:
-        raise PreventUpdate  # The whole step is about to be drawn again.
+    grouping = work.showing(desk, scope)
     showing = f"{view}:{desk.focus_stamp}" if view == "map" else view
     if showing == drawn:
         return no_update, no_update

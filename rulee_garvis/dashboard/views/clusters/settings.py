@@ -73,7 +73,7 @@ def shown(desk: Desk, trail: Trail) -> list[Any]:
     chosen_likeness = _SIMILARITIES[used.similarity] if used and not choice.similarity else ""
     options: dict[Setting, dict[str, str]] = {
         "measure": {measure.name: measure.label for measure in measures.available(desk.rules)},
-        "similarity": _automatic(chosen_likeness) | alike if alike else {_AUTOMATIC: "Items (no baskets)"},
+        "similarity": _automatic(chosen_likeness) | alike if alike else {_AUTOMATIC: "Items only"},
         "algorithm": _ALGORITHMS,
         "k": _automatic(used.k if used and not choice.k else "")
         | _numbers([*range(2, 61), 80, 100, 150, MAX_K], choice.k),

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from dash import Input, State, dcc, html, set_props
 from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
 
 from rulee_garvis.dashboard.components.controls import button, empty_state
 from rulee_garvis.dashboard.wiring import Reply, Wiring, does
@@ -13,6 +14,8 @@ from rulee_garvis.engine.progress import Progress
 from rulee_garvis.study import clustering
 from rulee_garvis.study.clustering import Part
 from rulee_garvis.study.desk import Desk
+from rulee_garvis.study.grouping import Grouping
+from rulee_garvis.study.scope import Scope
 
 _WANTED = "clusters-wanted"  # a store: the part that is missing
 _STARTER = "clusters-starter"
@@ -24,13 +27,21 @@ def layout() -> list[Component]:
     return [dcc.Store(_WANTED), html.Button(id=_STARTER, hidden=True, **starting)]
 
 
+def showing(desk: Desk, scope: Scope) -> Grouping:
+    """The grouping that ``scope`` is about, provided that it is still the current one."""
+    grouping = clustering.trail(desk).current
+    if not grouping or not scope.clusters or scope.clusters.grouping != grouping.id:
+        raise PreventUpdate  # The whole step is about to be drawn again.
+    return grouping
+
+
 def ask_for(desk: Desk, part: Part) -> Component | None:
     """Have ``part`` begun. If it was stopped before, return an offer to try again instead."""
     if clustering.was_stopped(desk, part):
         job = desk.study.job
         again = button("Try again", does(begin_cluster_work, wanted=[part, ""]), symbol="arrow-repeat")
-        advice = "Change the settings above, or narrow the focus set."
-        return empty_state("stop-circle", "Refused" if job and job.problem else "Stopped", advice, again)
+        advice = (job and job.problem) or "A smaller focus set is quicker."
+        return empty_state("stop-circle", "Stopped", advice, again)
     if not desk.study.busy:
         set_props(_WANTED, {"data": [part, uuid.uuid4().hex]})
     return None
