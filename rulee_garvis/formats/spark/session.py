@@ -48,8 +48,8 @@ def own_session(master: str) -> Iterator[SparkSession]:
         yield session
     except (Py4JError, ConnectionError) as error:
         raise InputError(
-            "Spark stopped answering, most likely because it ran out of memory. Raise the support, or give it "
-            'more, as in PYSPARK_SUBMIT_ARGS="--driver-memory 16g pyspark-shell".'
+            "Spark stopped answering, most likely because it ran out of memory. Raise the support, or "
+            'give it more, as in PYSPARK_SUBMIT_ARGS="--driver-memory 16g pyspark-shell".'
         ) from error
     finally:
         with suppress(Py4JError, ConnectionError):
