@@ -13,7 +13,7 @@ from rulee_garvis.study.columns import Excerpt
 
 SCOPE = Input("pictures-scope", "data")
 RANKING = Input("pictures-ranking", "value")
-HEIGHT = "max(440px, min(100dvh - 250px, 760px))"
+HEIGHT = "max(440px, min(100dvh - 260px, 660px))"
 MOST_DRAWN = 200
 _MOST_LISTED = 50
 
