@@ -35,7 +35,13 @@
     return make("span", { className: "verdict" }, star, classes, queued);
   }
 
-  window.dashAgGridComponentFunctions = { Chips, Verdict };
+  function Outcome({ value }) {
+    if (!value) return null;
+    const look = { className: "tag", style: { "--tone": value.colour }, title: value.meaning };
+    return make("span", look, icon(value.icon), value.label);
+  }
+
+  window.dashAgGridComponentFunctions = { Chips, Verdict, Outcome };
 
   function withGrid(gridId, use) {
     if (gridId) window.dash_ag_grid.getApiAsync(gridId).then(use, () => {});

@@ -10,19 +10,31 @@ from rulee_garvis.engine.errors import CancelledError, InputError
 from rulee_garvis.engine.progress import Progress
 
 if TYPE_CHECKING:
-    from rulee_garvis.api import Rules, generalize, mine, read_rules, subjective
-    from rulee_garvis.engine.baskets import Baskets
-    from rulee_garvis.engine.parcom import Clusters, parcom, parcom_suggest, parcom_sweep
-    from rulee_garvis.formats import read_baskets, read_taxonomy
+    from rulee_garvis.api.baskets import Baskets, read_baskets, read_taxonomy
+    from rulee_garvis.api.clusters import Clusters, parcom, parcom_suggest, parcom_sweep
+    from rulee_garvis.api.questions import (
+        Evidence,
+        compare,
+        evidence,
+        groupings,
+        related,
+        subjective,
+        suggest,
+    )
+    from rulee_garvis.api.rules import Rules, generalize, mine, read_rules
 
 __all__ = [
     "Baskets",
     "CancelledError",
     "Clusters",
+    "Evidence",
     "InputError",
     "Progress",
     "Rules",
+    "compare",
+    "evidence",
     "generalize",
+    "groupings",
     "mine",
     "parcom",
     "parcom_suggest",
@@ -30,20 +42,26 @@ __all__ = [
     "read_baskets",
     "read_rules",
     "read_taxonomy",
+    "related",
     "subjective",
+    "suggest",
 ]
 
-# Every other name is in ``api``.
+# The module of ``api`` that holds each name.
 _MODULES = {
-    **dict.fromkeys(["Clusters", "parcom", "parcom_suggest", "parcom_sweep"], "engine.parcom"),
-    **dict.fromkeys(["read_baskets", "read_taxonomy"], "formats"),
+    **dict.fromkeys(["Baskets", "read_baskets", "read_taxonomy"], "baskets"),
+    **dict.fromkeys(["Clusters", "parcom", "parcom_suggest", "parcom_sweep"], "clusters"),
+    **dict.fromkeys(
+        ["Evidence", "compare", "evidence", "groupings", "related", "subjective", "suggest"], "questions"
+    ),
+    **dict.fromkeys(["Rules", "generalize", "mine", "read_rules"], "rules"),
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'api')}"), name)
+    return getattr(import_module(f"{__name__}.api.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rulee_garvis.engine.arrays import FloatArray, IntArray
 from rulee_garvis.engine.nodes import Nodes
+from rulee_garvis.engine.notebook import SHOWN_ROWS, html_table
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.taxonomy import Taxonomy, attach
 
@@ -33,6 +34,12 @@ class Baskets:
         categories = len(self.nodes) - self.nodes.n_items
         extra = f" in {categories:,} categories" if categories else ""
         return f"<{len(self):,} baskets of {self.nodes.n_items:,} items{extra}>"
+
+    def _repr_html_(self) -> str:
+        top = self.attributes.head(SHOWN_ROWS).astype(str).reindex(range(min(len(self), SHOWN_ROWS)))
+        names = [tuple(self.nodes.names[item] for item in self.items[basket]) for basket in top.index]
+        top.insert(0, "items", pd.Series(names, dtype=object), allow_duplicates=True)
+        return html_table(" ".join([f"{repr(self)[1:-1]}.", *self.notes]), top, len(self))
 
     def with_taxonomy(self, taxonomy: Taxonomy) -> Self:
         return replace(self, nodes=attach(taxonomy, self.nodes))

@@ -1,8 +1,9 @@
 """Downloading any selection of rules, whole."""
 
 import tempfile
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import IO, Any
 
 import dash_bootstrap_components as dbc
 from dash.development.base_component import Component
@@ -20,34 +21,46 @@ from rulee_garvis.study.scope import Scope
 DOWNLOAD = {"data-download": ""}
 
 
-def export_menu(reads: dict[str, str] | None = None, **arguments: Any) -> Component:
+def export_menu(reads: dict[str, str] | None = None, **arguments: Any) -> Any:
     """``reads`` and ``arguments`` supply the ``scope`` and any further ``measures`` of ``export``."""
-
-    def item(label: str, file_format: str, **more: Any) -> Component:
-        return menu_item(
-            label, does(export, reads=reads, file_format=file_format, **arguments, **more) | DOWNLOAD
-        )
-
+    every_measure = does(export, reads=reads, file_format="csv", every_measure=True, **arguments)
     return menu(
         "Export",
-        *(item(details.label, name) for name, details in EXPORT_FORMATS.items()),
+        *format_items(export, reads, **arguments),
         dbc.DropdownMenuItem(divider=True),
-        item("CSV with every measure", "csv", every_measure=True),
+        menu_item("CSV with every measure", every_measure | DOWNLOAD),
         symbol="download",
     )
+
+
+def format_items(
+    action: Callable[..., Response], reads: dict[str, str] | None, without: str = "", **arguments: Any
+) -> list[Component]:
+    """A menu item for each format, which runs ``action`` with that ``file_format``."""
+    return [
+        menu_item(details.label, does(action, reads=reads, file_format=name, **arguments) | DOWNLOAD)
+        for name, details in EXPORT_FORMATS.items()
+        if name != without
+    ]
 
 
 def export(
     desk: Desk, scope: Scope, file_format: str, measures: Sequence[str] = (), every_measure: bool = False
 ) -> Response:
+    excerpt = desk.excerpt(scope).sorted_by("lift")
+    write = partial(write_excerpt, desk, excerpt, further=measures, every_measure=every_measure)
+    part = "ticked" if scope.ticked else "brushed" if scope.brush else scope.base
+    return download_rules(f"{desk.study.name} - {part} rules", file_format, write)
+
+
+def download_rules(name: str, file_format: str, write: Callable[[IO[bytes], str], None]) -> Response:
     details = EXPORT_FORMATS.get(file_format)
     if details is None:
         raise InputError(f"Rules are exported as {', '.join(EXPORT_FORMATS)}.")
     spool = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    write_excerpt(desk, desk.excerpt(scope).sorted_by("lift"), spool, file_format, measures, every_measure)
+    write(spool, file_format)
     spool.seek(0)
-    part = "ticked" if scope.ticked else "brushed" if scope.brush else scope.base
-    return attachment(spool, f"{desk.study.name} - {part} rules{details.suffix}", details.mime_type)
+    return attachment(spool, name + details.suffix, details.mime_type)
 
 
 def attachment(stream: Any, name: str, mime_type: str) -> Response:

@@ -1,39 +1,33 @@
-"""A sortable table of any number of rules. The browser holds one block of rows at a time."""
+"""A sortable table of any number of rules, with their measures and verdicts."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Annotated, Any, Literal
+from typing import Any
 
 from dash import Input, Output, State, dcc, html
 from dash.development.base_component import Component
-from dash_ag_grid import AgGrid
-from pydantic import BaseModel, Field
 
 from rulee_garvis.dashboard.components import pictures
 from rulee_garvis.dashboard.components.controls import box, button
 from rulee_garvis.dashboard.components.export_menu import export_menu
+from rulee_garvis.dashboard.components.rule_grid import (
+    BlockRequest,
+    RuleGrid,
+    number_column,
+    rule_cells,
+    side_columns,
+)
 from rulee_garvis.dashboard.components.verdict import send_to_review
 from rulee_garvis.dashboard.palette import CLASS_LOOKS
-from rulee_garvis.dashboard.wiring import FOCUS_CHANGED, INSPECTED, REVIEW_CHANGED, Wiring, does
+from rulee_garvis.dashboard.wiring import FOCUS_CHANGED, REVIEW_CHANGED, Wiring, does
 from rulee_garvis.dashboard.words import counted, number
 from rulee_garvis.engine.measures import resolve
 from rulee_garvis.study.columns import Excerpt
 from rulee_garvis.study.desk import Desk
-from rulee_garvis.study.judgements import Origin, to_handle
+from rulee_garvis.study.judgements import Origin
 from rulee_garvis.study.scope import Scope
 
-_BLOCK = 50
 _USUAL_MEASURES = ("support", "confidence", "lift")
-
-
-class _Sort(BaseModel):
-    column: str = Field(alias="colId")
-    sort: Literal["asc", "desc"]
-
-
-class _Request(BaseModel):
-    start: Annotated[int, Field(alias="startRow", ge=0)]
-    sorts: list[_Sort] = Field(alias="sortModel", default=[])
 
 
 @dataclass(frozen=True)
@@ -54,6 +48,10 @@ class RuleTable:
     def chosen(self) -> str:
         """A store: the scope, narrowed to the ticked rules if there are any."""
         return f"{self.id}-chosen"
+
+    @property
+    def _grid(self) -> RuleGrid:
+        return RuleGrid(self.id, self.also_sets)
 
     def layout(
         self, measures: Sequence[str] = _USUAL_MEASURES, height: int = 380, tools: Sequence[Any] = ()
@@ -78,35 +76,14 @@ class RuleTable:
                 export_menu(reads | {"measures": f"{self.measures}.data"}),
                 send,
             ),
-            AgGrid(
-                id=self.id,
-                rowModelType="infinite",
-                getRowId="params.data.handle",
-                columnDefs=self._columns(measures),
-                defaultColDef={"sortable": False, "suppressMovable": True, "resizable": True},
-                dashGridOptions={
-                    "rowSelection": {"mode": "multiRow", "headerCheckbox": False},
-                    "selectionColumnDef": {"width": 36},
-                    "cacheBlockSize": _BLOCK,
-                    "maxBlocksInCache": 20,
-                    "maxConcurrentDatasourceRequests": 1,  # more leaves blocks blank
-                    "rowBuffer": 2,
-                    "rowHeight": 48,
-                    "headerHeight": 36,
-                    "animateRows": False,
-                    "tooltipShowDelay": 400,
-                },
-                style={"height": height},
-            ),
+            self._grid.layout(self._columns(measures), height, ticking=True),
         )
 
     def _columns(self, measures: Sequence[str]) -> list[dict[str, Any]]:
-        side = {"cellRenderer": "Chips", "cellDataType": False, "minWidth": 120}
         looks = {name: look._asdict() for name, look in CLASS_LOOKS.items()}
         return [
-            side | {"field": "lhs", "headerName": "Baskets with", "flex": 7},
-            side | {"field": "rhs", "headerName": "also hold", "flex": 4},
-            *map(_measure_column, measures),
+            *side_columns(),
+            *(number_column(each.name, each.label, each.meaning) for each in map(resolve, measures)),
             {
                 "field": "verdict",
                 "headerName": "Verdict",
@@ -125,22 +102,13 @@ class RuleTable:
     def wire(self, ui: Wiring) -> None:
         scope, measures = Input(self.scope, "data"), Input(self.measures, "data")
         grid = State(self.id, "id", allow_optional=True)  # its scope and the stamps outlive the table
-        ui.draw(
-            _block,
-            Output(self.id, "getRowsResponse"),
-            Input(self.id, "getRowsRequest"),
-            State(self.scope, "data"),
-            State(self.measures, "data"),
-            at_first=False,
-        )
+        self._grid.wire(ui, _block, State(self.scope, "data"), State(self.measures, "data"))
         ui.draw(self._new_columns, Output(self.id, "columnDefs"), measures, at_first=False)
         ui.in_browser("reloadRows", scope, Input(self.measures, "data", allow_optional=True), grid)
         ui.in_browser("refreshRows", FOCUS_CHANGED, REVIEW_CHANGED, grid)
         ui.in_browser(
             "chooseRows", Output(self.chosen, "data"), scope, Input(self.id, "selectedRows"), at_first=True
         )
-        stores = [State(store, "id") for store in (INSPECTED, self.also_sets) if store]
-        ui.in_browser("openRow", Input(self.id, "cellClicked"), *stores)
         heading = [Output(f"{self.id}-count", "children")]
         heading += [Output(f"{self.id}-send", "disabled")] if self.origin else []
         ui.draw(self._heading, heading, Input(self.chosen, "data"), when=[FOCUS_CHANGED, REVIEW_CHANGED])
@@ -155,27 +123,13 @@ class RuleTable:
         return [heading, not size] if self.origin else [heading]
 
 
-def _measure_column(name: str) -> dict[str, Any]:
-    measure = resolve(name)
-    return {
-        "field": measure.name,
-        "headerName": measure.label,
-        "headerTooltip": measure.meaning,
-        "sortable": True,
-        "sortingOrder": ["desc", "asc", None],
-        "type": "rightAligned",
-        "wrapHeaderText": True,
-        "width": max(72, 34 + 7 * max(map(len, measure.label.split()))),
-    }
-
-
-def _block(desk: Desk, request: _Request, scope: Scope, measures: list[str]) -> dict[str, Any]:
+def _block(desk: Desk, request: BlockRequest, scope: Scope, measures: list[str]) -> dict[str, Any]:
     excerpt = desk.excerpt(scope)
-    if request.sorts:
-        excerpt = excerpt.sorted_by(request.sorts[0].column, request.sorts[0].sort == "desc")
+    if request.order:
+        excerpt = excerpt.sorted_by(*request.order)
     elif scope.base != "queue":
         excerpt = in_default_order(excerpt, scope)
-    block = excerpt.take(slice(request.start, request.start + _BLOCK))
+    block = excerpt.take(request.rows)
     return {
         "rowData": _rows(desk, block, [resolve(name).name for name in measures]),
         "rowCount": len(excerpt),
@@ -198,11 +152,8 @@ def _rows(desk: Desk, block: Excerpt, measures: list[str]) -> list[dict[str, Any
             "interesting": bool(judgement and judgement.interesting),
             "queued": rule.key in desk.queue,
         }
-        sides = {
-            name: [[node.name, node.is_category] for node in getattr(rule, name)] for name in ("lhs", "rhs")
-        }
         cells = {name: number(column[place], name) for name, column in values.items()}
-        rows.append({"handle": to_handle(rule.key), "verdict": verdict, **sides, **cells})
+        rows.append({**rule_cells(rule), "verdict": verdict, **cells})
     return rows
 
 

@@ -1,6 +1,7 @@
 """Whether rules hold in other baskets: next month's file, or one store against the rest."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ SIGNIFICANCE = 0.05
 MIN_LHS_COUNT = 10
 # and a new interval that shows the association again, or lies within this share of the old confidence.
 CLOSE = 0.2
+MAX_CELLS = 5_000_000  # rules times groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +53,16 @@ class Comparison:
     def to_frame(self, rows: IntArray | None = None) -> pd.DataFrame:
         """A row for each rule, or each of ``rows``: sides, verdict, figures before and after, and tests."""
         rows = np.arange(len(self)) if rows is None else rows
+        return to_frame(self.before.take(rows), measures=[])[["lhs", "rhs"]].assign(**self.columns(rows))
+
+    def columns(self, rows: IntArray) -> dict[str, Any]:
+        """Every column of ``to_frame`` but the two sides."""
         before, after = self.before.take(rows), self.after.take(rows)
-        frame = to_frame(before, measures=[])[["lhs", "rhs"]]
-        frame["verdict"] = self.verdicts[rows]
+        columns: dict[str, Any] = {"verdict": self.verdicts[rows]}
         for name in ("count", "lhs_count", "support", "confidence", "lift"):
-            frame[f"{name}_before"] = measure_column(before, name)
-            frame[f"{name}_after"] = measure_column(after, name)
-        return frame.assign(p_value=self.p_value[rows], p_adjusted=self.p_adjusted[rows])
+            columns[f"{name}_before"] = measure_column(before, name)
+            columns[f"{name}_after"] = measure_column(after, name)
+        return columns | {"p_value": self.p_value[rows], "p_adjusted": self.p_adjusted[rows]}
 
 
 def compare(rules: RuleSet, baskets: Baskets, progress: Progress | None = None) -> Comparison:
@@ -77,18 +82,55 @@ def compare_groups(
     progress: Progress | None = None,
 ) -> Comparison:
     """Count ``rules`` in one ``group`` (after), and in the group ``against`` or all other groups (before)."""
-    if rules.baskets is None:
-        raise InputError("These rules came without baskets to split. Load them together with their baskets.")
+    baskets = own_baskets(rules)
     if group == against:
         raise InputError(f"{group!r} cannot be compared with itself. Choose another group, or the rest.")
     members = grouping.members(group)
     in_a_group = np.flatnonzero(grouping.codes >= 0)
     others = np.setdiff1d(in_a_group, members, True) if against is None else grouping.members(against)
     before, after = (
-        count_rules(subset(rules.baskets, ids), rules.lhs, rules.rhs, rules.thresholds, progress)
+        count_rules(subset(baskets, ids), rules.lhs, rules.rhs, rules.thresholds, progress)
         for ids in (others, members)
     )
     return _tested(before, after, progress)
+
+
+def compare_each_group(
+    rules: RuleSet, grouping: Grouping, progress: Progress | None = None
+) -> dict[str, Comparison]:
+    """Each group against all the others, with p-values corrected for every rule in every group."""
+    baskets, progress = own_baskets(rules), progress or Progress()
+    if len(rules) * len(grouping.labels) > MAX_CELLS:
+        raise InputError(
+            f"{len(rules):,} rules in {len(grouping.labels):,} groups are past the limit of {MAX_CELLS:,} "
+            "comparisons. Choose fewer rules, or one group."
+        )
+
+    def counted_in(ids: IntArray) -> RuleSet:
+        return replace(
+            count_rules(subset(baskets, ids), rules.lhs, rules.rhs, rules.thresholds), baskets=None
+        )
+
+    whole = counted_in(np.flatnonzero(grouping.codes >= 0))
+    pairs, p_values = [], []
+    for done, label in enumerate(grouping.labels):
+        progress.report("Counting each group", done / len(grouping.labels))
+        inside = counted_in(grouping.members(label))
+        counts = ("count", "lhs_count", "rhs_count", "n_baskets")
+        rest = replace(whole, **{name: getattr(whole, name) - getattr(inside, name) for name in counts})
+        pairs.append((rest, inside))
+        p_values.append(_p_values(rest, inside, None))
+    adjusted = np.split(holm(np.concatenate(p_values)), len(pairs))
+    return {
+        label: _judged(*pair, p_value, p_adjusted)
+        for label, pair, p_value, p_adjusted in zip(grouping.labels, pairs, p_values, adjusted, strict=True)
+    }
+
+
+def own_baskets(rules: RuleSet) -> Baskets:
+    if rules.baskets is None:
+        raise InputError("These rules came without baskets to split. Load them together with their baskets.")
+    return rules.baskets
 
 
 def _over(nodes: Nodes, baskets: Baskets) -> Baskets:
@@ -111,14 +153,23 @@ def _over(nodes: Nodes, baskets: Baskets) -> Baskets:
 
 
 def _tested(before: RuleSet, after: RuleSet, progress: Progress | None) -> Comparison:
-    # The test is of confidence. A left side that never occurs has none, and then it is of support.
-    has_confidence = (before.lhs_count > 0) & (after.lhs_count > 0)
-    out_of_before, out_of_after = (
-        np.where(has_confidence, rules.lhs_count, rules.n_baskets) for rules in (before, after)
-    )
-    p_value = fisher_two_sided(before.count, out_of_before, after.count, out_of_after, progress)
-    p_adjusted = holm(p_value)
+    p_value = _p_values(before, after, progress)
+    return _judged(before, after, p_value, holm(p_value))
 
+
+def _trials(before: RuleSet, after: RuleSet) -> list[IntArray]:
+    """The test is of confidence. A left side that never occurs has none, and then it is of support."""
+    has_confidence = (before.lhs_count > 0) & (after.lhs_count > 0)
+    return [np.where(has_confidence, rules.lhs_count, rules.n_baskets) for rules in (before, after)]
+
+
+def _p_values(before: RuleSet, after: RuleSet, progress: Progress | None) -> FloatArray:
+    out_of_before, out_of_after = _trials(before, after)
+    return fisher_two_sided(before.count, out_of_before, after.count, out_of_after, progress)
+
+
+def _judged(before: RuleSet, after: RuleSet, p_value: FloatArray, p_adjusted: FloatArray) -> Comparison:
+    out_of_before, out_of_after = _trials(before, after)
     changed = p_adjusted <= SIGNIFICANCE
     rose = after.count * out_of_before > before.count * out_of_after
     gone = (after.count == 0) | (_attracts(before) & ~_attracts(after))
@@ -142,6 +193,6 @@ def _attracts(rules: RuleSet) -> BoolArray:
 def _shown_again(before: RuleSet, after: RuleSet) -> BoolArray:
     low, high = wilson(after.count, after.lhs_count)
     usual, earlier = after.rhs_count / after.n_baskets, before.count / np.maximum(before.lhs_count, 1)
-    associated = np.where(_attracts(before), low > usual, high < usual)
+    associated = _attracts(before) & (low > usual)
     close = (low >= earlier * (1 - CLOSE)) & (high <= earlier * (1 + CLOSE))
     return np.asarray((np.minimum(before.lhs_count, after.lhs_count) >= MIN_LHS_COUNT) & (associated | close))

@@ -7,7 +7,7 @@ from dash import Input, Output, State, html
 from dash.development.base_component import Component
 
 from rulee_garvis.dashboard.components.controls import box, empty_state, icon_button, notice, segments
-from rulee_garvis.dashboard.components.inspector import inside, measures, related
+from rulee_garvis.dashboard.components.inspector import baskets, evidence, inside, measures, related
 from rulee_garvis.dashboard.components.rule_text import class_tag, rule_chips
 from rulee_garvis.dashboard.components.verdict import queue_button, star_button
 from rulee_garvis.dashboard.wiring import INSPECTED, REVIEW_CHANGED, Wiring, sets
@@ -27,6 +27,8 @@ class _Tab(NamedTuple):
 
 _TABS = {
     "measures": _Tab("Measures", measures.layout),
+    "evidence": _Tab("Evidence", evidence.layout),
+    "baskets": _Tab("Baskets", baskets.layout),
     "related": _Tab("Related", related.layout),
     "inside": _Tab("Inside", inside.layout, inside.applies),
 }
@@ -84,5 +86,5 @@ def wire(ui: Wiring) -> None:
     ui.draw(_head, Output("inspector-head", "children"), inspected, origin, when=[REVIEW_CHANGED])
     outputs = [Output(_TAB, "options"), Output(_TAB, "value"), Output("inspector-body", "children")]
     ui.draw(_body, outputs, inspected, Input(_TAB, "value"))
-    measures.wire(ui)
-    related.wire(ui)
+    for part in (measures, evidence, baskets, related):
+        part.wire(ui)

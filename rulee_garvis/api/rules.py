@@ -1,15 +1,17 @@
-"""The Python API. ``rulee_garvis`` exports these names."""
+"""Making rules, and what a set of them can do."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
 from os import PathLike
 from typing import Any, Self
 
 import pandas as pd
 
+from rulee_garvis.api.checks import checked, require_known
 from rulee_garvis.engine import frames
 from rulee_garvis.engine.baskets import Baskets
-from rulee_garvis.engine.errors import InputError
+from rulee_garvis.engine.measures import ranking, values
+from rulee_garvis.engine.notebook import SHOWN_ROWS, html_table
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.rules import RuleSet
 
@@ -23,12 +25,21 @@ class Rules(RuleSet):
     def _of(cls, rules: RuleSet) -> Self:
         return cls(**{part.name: getattr(rules, part.name) for part in fields(rules) if part.init})
 
+    def _repr_html_(self) -> str:
+        best = self.take(ranking(values(self, "lift"))[:SHOWN_ROWS])
+        top = frames.to_frame(best, ["support", "confidence", "lift"]).drop(
+            columns=["lhs_count", "rhs_count"]
+        )
+        return html_table(" ".join([f"{repr(self)[1:-1]}.", *self.notes]), top, len(self), "highest-lift")
+
+    @checked
     def query(self, sql: str, *, seconds: float = 10, megabytes: float = 2048) -> Self:
         """The rules that meet an SQL condition, or that a whole SELECT over ``rules`` returns."""
         from rulee_garvis.engine.query import select_rows
 
         return self.take(select_rows(self, sql, seconds=seconds, megabytes=megabytes))
 
+    @checked
     def to_frame(self, measures: str | Sequence[str] | None = None) -> pd.DataFrame:
         """One row a rule: its sides, its counts, and the common measures, those named, or "all"."""
         return frames.to_frame(self, measures)
@@ -37,6 +48,7 @@ class Rules(RuleSet):
         """The rules in the shape that mlxtend's ``association_rules`` returns."""
         return frames.to_mlxtend(self)
 
+    @checked
     def write(
         self,
         path: str | PathLike[str],
@@ -50,18 +62,16 @@ class Rules(RuleSet):
         write_rules(self, path, format=format, measures=measures)
 
 
+@checked
 def mine(baskets: Baskets, *, progress: Progress | None = None, **settings: Any) -> Rules:
     """Find the rules in ``baskets``. ``settings`` are the fields of ``MiningSettings``."""
     from rulee_garvis.engine import mining
 
-    if not isinstance(baskets, Baskets):
-        raise InputError("mine takes baskets. Make them from a file, DataFrame or lists with read_baskets.")
-    known = [option.name for option in fields(mining.MiningSettings)]
-    for name in settings.keys() - known:
-        raise InputError(f"There is no option {name!r} for mining. The options are {', '.join(known)}.")
+    require_known(settings, [option.name for option in fields(mining.MiningSettings)], "mining")
     return Rules._of(mining.mine(baskets, mining.MiningSettings(**settings), progress))
 
 
+@checked
 def generalize(
     rules: Rules,
     *,
@@ -76,6 +86,7 @@ def generalize(
     return Rules._of(merging.generalize(rules, side=side, measure=measure, gain=gain, progress=progress))
 
 
+@checked
 def read_rules(
     source: str | PathLike[str] | pd.DataFrame,
     *,
@@ -88,22 +99,10 @@ def read_rules(
     from rulee_garvis.formats import ReadOptions
     from rulee_garvis.formats.rules import import_rules
 
+    require_known(options, [option.name for option in fields(ReadOptions)], "reading rules")
     imported, notes = import_rules(
         source, baskets=baskets, n_baskets=n_baskets, options=ReadOptions(**options), progress=progress
     )
     rules = Rules._of(imported)
     rules.notes = notes
     return rules
-
-
-def subjective(rules: Rules, *, lhs: Iterable[str], rhs: Iterable[str] = ()) -> pd.DataFrame:
-    """The four subjective measures of each rule, against the belief ``lhs ⇒ rhs``.
-
-    Without ``rhs``, the belief is that the names in ``lhs`` go together, in no direction.
-    """
-    from rulee_garvis.engine.related import subjective as comparing
-
-    left, right = (tuple(rules.nodes.keys[node] for node in rules.nodes.ids(side)) for side in (lhs, rhs))
-    if not left:
-        raise InputError("A belief needs at least one name in lhs.")
-    return pd.DataFrame(comparing.subjective(rules, [comparing.Knowledge(left, right, directed=bool(right))]))

@@ -1,0 +1,63 @@
+"""Checking a call once, at the public edge, so that a slip gets an InputError and not a traceback."""
+
+import difflib
+import inspect
+from collections.abc import Callable, Collection, Iterable
+from functools import wraps
+from numbers import Integral, Real
+from os import PathLike
+from typing import Any, ParamSpec, TypeVar
+
+from rulee_garvis.engine.baskets import Baskets
+from rulee_garvis.engine.errors import InputError
+from rulee_garvis.engine.progress import Progress
+from rulee_garvis.engine.rules import RuleSet
+from rulee_garvis.engine.taxonomy import Taxonomy
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# A parameter means the same in every function. Those not here are checked by what they are passed to.
+_TAKES: dict[str, tuple[Any, str]] = {
+    "rules": (RuleSet, "rules, which mine and read_rules make"),
+    "baskets": (Baskets, "baskets, which read_baskets makes from a file, a DataFrame or lists"),
+    "progress": (Progress, "a Progress"),
+    "source": (PathLike | Iterable | Taxonomy, "a path or a DataFrame"),
+    "taxonomy": (PathLike | Iterable | Taxonomy, "a path, a DataFrame or what read_taxonomy returns"),
+    "path": (str | PathLike, "the path of a file"),
+    **dict.fromkeys(["sql", "side", "measure", "format", "by", "algorithm", "similarity"], (str, "text")),
+    **dict.fromkeys(["lhs", "rhs", "items", "measures"], (Iterable, "a name or a list of names")),
+    **dict.fromkeys(["gain", "seconds", "megabytes", "min_im", "min_du"], (Real, "a number")),
+    **dict.fromkeys(["limit", "levels", "n_baskets"], (Integral, "a whole number")),
+}
+
+
+def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """``function``, refusing unknown options, missing arguments and values of the wrong type."""
+    signature = inspect.signature(function)
+    parameters = signature.parameters
+    open_ended = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+
+    @wraps(function)
+    def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        if not open_ended:
+            require_known(options, [name for name in parameters if name != "self"], function.__name__)
+        try:
+            given = signature.bind(*arguments, **options).arguments
+        except TypeError as error:
+            raise InputError(f"{function.__name__}: {error}. It takes {', '.join(parameters)}.") from None
+        for name, value in given.items():
+            kind, words = _TAKES.get(name, (object, ""))
+            may_be_none = "None" in str(parameters[name].annotation)
+            if not isinstance(value, kind) and not (value is None and may_be_none):
+                raise InputError(f"{name} takes {words}, not {type(value).__name__}.")
+        return function(*arguments, **options)
+
+    return call
+
+
+def require_known(options: Iterable[str], known: Collection[str], purpose: str) -> None:
+    for name in options:
+        if name not in known:
+            near = difflib.get_close_matches(name, known) or known
+            raise InputError(f"There is no option {name!r} for {purpose}. Try {', '.join(near)}.")
