@@ -34,14 +34,15 @@ window.rulee = window.rulee || {};
     return { problem, url: rulee.api(`actions/${name}`), body };
   }
 
-  const post = ({ url, body }) =>
-    fetch(url, { method: "POST", body, headers: { "Content-Type": "application/json" } });
+  const post = ({ url, body }, headers = {}) =>
+    fetch(url, { method: "POST", body, headers: { "Content-Type": "application/json", ...headers } });
 
-  // Keeps trying for as long as the server or its disk is away, so nothing that was typed is lost.
+  // Keeps trying for as long as the server, its disk or the link is away, so nothing that was typed is lost.
   async function deliver(request) {
+    const serial = crypto.getRandomValues(new Uint32Array(4)).join("-"); // so that it is done only once
     for (;;) {
-      const response = await post(request).catch(() => null);
-      if (response && ![502, 503, 504].includes(response.status)) return response;
+      const response = await post(request, { "X-Serial": serial }).catch(() => null);
+      if (response && ![401, 502, 503, 504].includes(response.status)) return response;
       const cause = response && (await response.json().catch(() => ({}))).problem;
       rulee.warn(`Not saved: ${cause || "the server cannot be reached"}. Keep this tab open, and it will try again.`);
       rulee.showSaveState("Not saved");
@@ -56,7 +57,8 @@ window.rulee = window.rulee || {};
     try {
       const reply = await rulee.replyOf(await deliver(request));
       rulee.warn("");
-      rulee.showSaveState(reply.problem ? "" : "Saved");
+      rulee.showSaveState(reply.problem ? "" : typing.size ? "Saving…" : "Saved");
+      if (reply.problem) request.whenRefused?.();
       rulee.obey(reply, request.problem);
     } finally {
       unsaved -= 1;
@@ -92,11 +94,15 @@ window.rulee = window.rulee || {};
     typing.delete(field);
     const more = { text: field.value };
     if (field.matches("textarea")) {
-      if (field.value === field.sentText) return;
+      if (field.value === field.sentText) return unsaved || rulee.showSaveState("Saved");
       more.replacing = field.sentText;
       field.sentText = field.value;
     }
     const request = requestOf(field.closest("[data-action]"), more);
+    request.whenRefused = () => {
+      field.sentText = more.replacing; // the next try replaces what is really saved
+      rulee.showSaveState("Not saved");
+    };
     rulee.inLine(() => send(request));
   }
 
@@ -125,6 +131,11 @@ window.rulee = window.rulee || {};
     } else rulee.inLine(meaningOf(element));
   });
 
+  // A clicked segment would keep the arrow keys for itself, though the user meant them for Review.
+  document.addEventListener("click", ({ target }) => {
+    if (target.matches(".segments label")) setTimeout(() => target.control?.blur());
+  });
+
   document.addEventListener("change", ({ target }) => {
     if (target.matches("[data-action] select")) sendText(target);
   });
@@ -133,7 +144,7 @@ window.rulee = window.rulee || {};
     if (!target.matches("textarea[data-action]")) return;
     clearTimeout(typing.get(target));
     typing.set(target, setTimeout(sendText, TYPING_PAUSE_MS, target));
-    rulee.showSaveState("Saving…");
+    if (!unsaved) rulee.showSaveState("Saving…");
   });
 
   document.addEventListener("focusout", sendAllTyping);

@@ -31,7 +31,8 @@ window.rulee = window.rulee || {};
 
   rulee.api = (path, query = {}) => {
     const prefix = JSON.parse(byId("_dash-config").textContent).requests_pathname_prefix;
-    return `${prefix}api/${path}?${new URLSearchParams({ study: rulee.property("study", "data") || "", ...query })}`;
+    const [study, reviewer] = ["study", "reviewer"].map((id) => rulee.property(id, "data") || "");
+    return `${prefix}api/${path}?${new URLSearchParams({ study, reviewer, ...query })}`;
   };
 
   rulee.toast = (text, isProblem = false) => {
@@ -84,8 +85,11 @@ window.rulee = window.rulee || {};
 
   function followStamps(stamps) {
     const changed = Object.entries(stamps).filter(([id, stamp]) => rulee.property(id, "data") !== stamp);
-    if (changed.some(([id]) => id === "stamp-contents")) reload();
-    else rulee.set(Object.fromEntries(changed.map(([id, data]) => [id, { data }])));
+    if (!changed.some(([id]) => id === "stamp-contents")) {
+      rulee.set(Object.fromEntries(changed.map(([id, data]) => [id, { data }])));
+    } else if (!document.activeElement.matches("textarea[data-saved]")) {
+      reload(); // Never in the middle of a note, whose next letters would act as shortcuts.
+    }
   }
 
   function followJob(job, startedHere) {
@@ -117,11 +121,14 @@ window.rulee = window.rulee || {};
     polledStudy = study;
     if (study && !document.hidden && (arrived || due)) {
       const asked = performance.now();
-      const reply = await fetch(rulee.api("status")).then(rulee.replyOf, () => null);
+      const response = await fetch(rulee.api("status")).catch(() => null);
+      const reply = response && (await response.json().catch(() => null));
       const overtaken = lastHeard > asked;
-      if (!reply) {
+      if (!reply || !response.ok) {
         lastHeard = performance.now();
-        if (!byId("connection").textContent) rulee.warn("The server cannot be reached. Nothing is saved until it is back.");
+        if (!byId("connection").textContent) {
+          rulee.warn(`${reply?.problem || "The server cannot be reached"}. Until that is mended, nothing is saved.`);
+        }
       } else if (!overtaken && study === rulee.property("study", "data")) {
         if (byId("save-state")?.dataset.state !== "Not saved") rulee.warn("");
         if (reply.problem) reload();
@@ -136,6 +143,5 @@ window.rulee = window.rulee || {};
   window.dash_clientside = window.dash_clientside || {};
   window.dash_clientside.rulee = Object.assign(window.dash_clientside.rulee || {}, {
     showTrouble: (text) => void (text && rulee.toast(text, true)),
-    forgetWhenClosed: (isOpen, storeId) => void (isOpen || rulee.set({ [storeId]: { data: null } })),
   });
 })(window.rulee);

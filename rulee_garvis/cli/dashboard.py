@@ -11,12 +11,18 @@ from rulee_garvis.engine.errors import InputError
 Port = Annotated[
     int | None, typer.Option(min=0, max=65535, help="8050 by default, or any free port if that is taken.")
 ]
-Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Host = Annotated[
+    str, typer.Option(help="The address to listen on. Any but this machine’s own implies --share.")
+]
 Home = Annotated[
     Path | None,
     typer.Option(envvar="RULEE_GARVIS_HOME", help="The folder for studies; your data folder by default."),
 ]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
+Share = Annotated[bool, typer.Option("--share", help="Require access links, and let you invite experts.")]
+PublicUrl = Annotated[
+    str, typer.Option(help="The address of a proxy in front, with any path prefix. It implies --share.")
+]
 LOOPBACK = "127.0.0.1"
 
 
@@ -26,11 +32,13 @@ def start(
     host: Host = LOOPBACK,
     home: Home = None,
     no_browser: NoBrowser = False,
+    share: Share = False,
+    public_url: PublicUrl = "",
 ) -> None:
-    """Turn thousands of association rules into the few worth acting on. With no command, open the dashboard."""
+    """Turn thousands of association rules into the few worth acting on. By default, open the dashboard."""
     if context.invoked_subcommand is None:
-        _serve(None, None, port, host, home, no_browser)
-    elif (port, host, no_browser) != (None, LOOPBACK, False):
+        _serve(None, None, port, host, home, no_browser, share, public_url)
+    elif (port, host, no_browser, share, public_url) != (None, LOOPBACK, False, False, ""):
         raise InputError(f"Put the options after the command: rulee-garvis {context.invoked_subcommand} …")
 
 
@@ -44,19 +52,32 @@ def open_file(
     host: Host = LOOPBACK,
     home: Home = None,
     no_browser: NoBrowser = False,
+    share: Share = False,
+    public_url: PublicUrl = "",
 ) -> None:
     """Open the dashboard on a study, basket or rule file."""
-    _serve(file, taxonomy, port, host, home or context.find_root().params["home"], no_browser)
+    _serve(
+        file, taxonomy, port, host, home or context.find_root().params["home"], no_browser, share, public_url
+    )
 
 
 def _serve(
-    file: Path | None, taxonomy: Path | None, port: int | None, host: str, home: Path | None, no_browser: bool
+    file: Path | None,
+    taxonomy: Path | None,
+    port: int | None,
+    host: str,
+    home: Path | None,
+    no_browser: bool,
+    share: bool,
+    public_url: str,
 ) -> None:
     from rulee_garvis.dashboard.addresses import step_address
     from rulee_garvis.dashboard.serving import serve
+    from rulee_garvis.dashboard.site import Site
     from rulee_garvis.study.intake import open_path
     from rulee_garvis.study.workspace import Workspace
 
+    site = Site(host, share, public_url)
     workspace, path = Workspace(home and Path(home)), "/"
     if file:
         study, step = open_path(workspace, file, taxonomy)
@@ -67,5 +88,10 @@ def _serve(
             f"RulEE-GARVis is at {address}\nStudies are in {workspace.home}. Ctrl+C stops it.",
             file=sys.stderr,
         )
+        if site.shared:
+            print(
+                "That link is yours alone. To invite an expert, open a study and press Share.",
+                file=sys.stderr,
+            )
 
-    serve(workspace, host=host, port=port, path=path, browser=not no_browser, announce=announce)
+    serve(workspace, site, port=port, path=path, browser=not no_browser, announce=announce)

@@ -6,9 +6,11 @@ from pathlib import Path
 from dash import Dash
 from flask import Blueprint, Flask
 
-from rulee_garvis.dashboard import shell
+from rulee_garvis.dashboard import entrance, shell
+from rulee_garvis.dashboard.access import Gate, control_access
 from rulee_garvis.dashboard.guards import guard
 from rulee_garvis.dashboard.routes import api
+from rulee_garvis.dashboard.site import Site
 from rulee_garvis.dashboard.wiring import Wiring
 from rulee_garvis.resources import ASSETS
 from rulee_garvis.study.workspace import Workspace
@@ -20,7 +22,8 @@ _PAGE = """<!DOCTYPE html>
 </html>"""
 
 
-def create_app(workspace: Workspace) -> Dash:
+def create_app(workspace: Workspace, site: Site | None = None) -> Dash:
+    site = site or Site()
     server = Flask(__name__, static_folder=None)
     server.register_blueprint(_bootstrap_files())
     app = Dash(
@@ -30,7 +33,11 @@ def create_app(workspace: Workspace) -> Dash:
         update_title=None,
         index_string=_PAGE,
         assets_folder=str(ASSETS),
-        external_stylesheets=["/bootstrap/bootstrap.min.css", "/bootstrap/font/bootstrap-icons.min.css"],
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=f"{site.prefix}/",
+        external_stylesheets=[
+            f"{site.prefix}/bootstrap/{name}.min.css" for name in ("bootstrap", "font/bootstrap-icons")
+        ],
         # Steps are drawn on demand. A test checks that every id a callback names is on some page.
         suppress_callback_exceptions=True,
         enable_mcp=False,
@@ -40,7 +47,9 @@ def create_app(workspace: Workspace) -> Dash:
     app.layout = shell.layout()
     shell.wire(ui)
     server.register_blueprint(api(ui))
-    guard(server, list(app.csp_hashes()))
+    server.extensions["wiring"] = ui
+    control_access(server, Gate(site, workspace.links), ui.callbacks_for_experts)
+    guard(server, site, [*app.csp_hashes(), entrance.SCRIPT_HASH])
     return app
 
 

@@ -1,24 +1,35 @@
 """The routes beside Dash's own: actions, uploads, and a study's status."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request
 from pydantic import ValidationError
 
+from rulee_garvis.dashboard.access import refuse, visitor
 from rulee_garvis.dashboard.addresses import step_address
 from rulee_garvis.dashboard.wiring import Reply, Wiring, checked, stamps
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.study.desk import Desk
 from rulee_garvis.study.file import NotSavedError
 from rulee_garvis.study.intake import receive_into, receive_new
+from rulee_garvis.study.memo import Memo
 
 _MAX_JSON_BYTES = 2**21
+_REPLIES_KEPT = 1024
 _QUICK_JOB_SECONDS = 0.4  # a job that ends this soon never shows a progress bar
 
 
 def api(ui: Wiring) -> Blueprint:
-    routes = Blueprint("api", __name__)
+    routes, answered = Blueprint("api", __name__), Memo(_REPLIES_KEPT)
+
+    def tabs_desk() -> Desk:
+        desk = ui.for_experts().desk(request.args["study"])
+        # Opening someone else's link in this browser must not put this tab's work under their name.
+        if request.args.get("reviewer", desk.reviewer) != desk.reviewer:
+            refuse("This browser has since opened someone else’s link. Open yours again in a new tab", 401)
+        return desk
 
     @routes.before_app_request
     def cap_the_body() -> None:
@@ -27,17 +38,22 @@ def api(ui: Wiring) -> Blueprint:
 
     @routes.get("/api/status")
     def status() -> Response:
-        return jsonify(_status(ui.desk(request.args["study"])))
+        return jsonify(_status(tabs_desk()))
 
     @routes.post("/api/actions/<name>")
     def act(name: str) -> Response:
         action = ui.actions.get(name) or abort(404)
+        if not (action.for_experts or visitor().is_analyst):
+            refuse()
         arguments = request.get_json()
         if not isinstance(arguments, dict):
             abort(400)
-        desk = None if action.on_workspace else ui.desk(request.args["study"])
+        desk = None if action.on_workspace else tabs_desk()
         earlier_job = desk and desk.study.job
-        reply = checked(action.run)(desk or ui.workspace, **arguments) or Reply()
+        run = partial(checked(action.run), desk or ui.workspace, **arguments)
+        # The browser asks again when a reply is lost, and Undo, for one, must not happen twice.
+        serial = request.headers.get("X-Serial")
+        reply = (answered.get((desk and desk.reviewer, name, serial), run) if serial else run()) or Reply()
         if isinstance(reply, Response):
             return reply
         return jsonify(
@@ -55,7 +71,7 @@ def api(ui: Wiring) -> Blueprint:
         return jsonify(_status(desk, started=True))
 
     @routes.errorhandler(InputError)
-    def refuse(error: InputError) -> Response:
+    def decline(error: InputError) -> Response:
         # A refusal is an ordinary answer; as an HTTP error the browser would log it as a fault.
         return jsonify(problem=str(error))
 
@@ -78,7 +94,7 @@ def api(ui: Wiring) -> Blueprint:
 
 def _status(desk: Desk, *, started: bool = False) -> dict[str, Any]:
     """The study as it is now. ``started`` says that this request began its job."""
-    job = desk.study.job
+    job = desk.study.job if desk.is_analyst else None
     if job and started:
         job.wait(_QUICK_JOB_SECONDS)
     # The job is read before the stamps, so one that has ended is never reported with the old stamps.

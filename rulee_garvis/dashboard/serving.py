@@ -1,55 +1,77 @@
 """Serving the dashboard with Waitress."""
 
+import errno
 import logging
 import threading
 import time
 import webbrowser
 from collections.abc import Callable
+from typing import Any
 
-from waitress.server import create_server
+from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 
+from rulee_garvis.dashboard.access import JOIN
 from rulee_garvis.dashboard.app import create_app
-from rulee_garvis.dashboard.guards import LOOPBACK_HOSTS
+from rulee_garvis.dashboard.site import Site
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.formats.options import SIZE_LIMIT
+from rulee_garvis.study.file import NotSavedError
 from rulee_garvis.study.warming import warm_up
 from rulee_garvis.study.workspace import Workspace
 
 USUAL_PORT = 8050
 _THREADS = 16
+_CONNECTIONS = 300  # a browser keeps six open, so Waitress's 100 would shut out the seventeenth expert
 _TIDY_SECONDS = 60
 
 
 def serve(
     workspace: Workspace,
+    site: Site,
     *,
-    host: str,
     port: int | None,
     path: str = "/",
     browser: bool,
     announce: Callable[[str], None],
 ) -> None:
     """Serve until interrupted. With no ``port``, it is the usual one if that is free, else any."""
-    if host not in LOOPBACK_HOSTS:
-        raise InputError(f"The dashboard serves this machine only. Use --host {' or '.join(LOOPBACK_HOSTS)}.")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page's callbacks arrive in a burst
-    app = create_app(workspace).server
-    for candidate in [USUAL_PORT, 0] if port is None else [port]:
-        try:
-            server = create_server(
-                app, host=host, port=candidate, threads=_THREADS, max_request_body_size=SIZE_LIMIT
-            )
-            break
-        except OSError as error:
-            failure = error
-    else:
-        raise InputError(f"Port {port} cannot be used: {failure.strerror}. Choose another with --port.")
-    address = f"http://{host}:{server.effective_port}{path}"  # type: ignore[union-attr]
+    try:
+        server = _listen(create_app(workspace, site).server, site, port)
+        # Only now: a start that fails must leave the link of a running dashboard alone.
+        if site.shared:
+            path = f"{JOIN}#{workspace.links.admit_analyst()}"
+    except NotSavedError as error:
+        raise InputError(f"Links cannot be kept in {workspace.home}: {error}. Set --home.") from None
+    bound = server.effective_listen[0][1] if isinstance(server, MultiSocketServer) else server.effective_port
+    address = site.address(bound) + path
     announce(address)
     threading.Thread(target=_look_after, args=(workspace,), daemon=True).start()
     if browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     server.run()
+
+
+def _listen(app: Any, site: Site, port: int | None) -> BaseWSGIServer | MultiSocketServer:
+    try:
+        return create_server(
+            app,
+            host=site.host,
+            port=USUAL_PORT if port is None else port,
+            url_prefix=site.prefix,
+            url_scheme="https" if site.secure else "http",
+            threads=_THREADS,
+            connection_limit=_CONNECTIONS,
+            max_request_body_size=SIZE_LIMIT,
+        )
+    except (OSError, ValueError) as error:  # Waitress raises ValueError for a name that does not resolve
+        if not isinstance(error, OSError) or error.errno == errno.EADDRNOTAVAIL:
+            raise InputError(f"{site.host} is not an address of this machine. Check --host.") from None
+        if port is None and not site.public_url:  # a proxy expects the usual port
+            return _listen(app, site, 0)
+        raise InputError(
+            f"Port {port or USUAL_PORT} cannot be used: {error.strerror}. Choose another with --port."
+        ) from None
 
 
 def _look_after(workspace: Workspace) -> None:

@@ -5,11 +5,19 @@ from typing import Any
 from dash import Input, Output, dcc, html, remount
 from dash.development.base_component import Component
 
-from rulee_garvis.dashboard import addresses, rail
+from rulee_garvis.dashboard import addresses, rail, sharing
+from rulee_garvis.dashboard.access import NOT_YOURS, visitor
 from rulee_garvis.dashboard.components import export_menu, inspector, pictures, removal, verdict
-from rulee_garvis.dashboard.components.controls import box, button, empty_state, problem, step_link
-from rulee_garvis.dashboard.steps import STEPS, Step
-from rulee_garvis.dashboard.views import home
+from rulee_garvis.dashboard.components.controls import (
+    EXPERT_STEPS,
+    box,
+    button,
+    empty_state,
+    problem,
+    step_link,
+)
+from rulee_garvis.dashboard.steps import STEPS, Step, steps_of
+from rulee_garvis.dashboard.views import home, review
 from rulee_garvis.dashboard.wiring import INSPECTED, STUDY, TROUBLE, Wiring, does, stamps
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.study.desk import Desk
@@ -33,21 +41,36 @@ def layout() -> Component:
 def _page(ui: Wiring, pathname: str) -> Component:
     place = addresses.parse(pathname)
     if place is None:
-        return home.layout(ui.workspace)
+        return (
+            home.layout(ui.workspace) if visitor().is_analyst else home.invitations(ui.workspace, visitor())
+        )
+    if visitor().name_in(place[0]) is None:
+        return _closed(NOT_YOURS)
     try:
         desk = ui.desk(place[0])
     except InputError as error:
-        back = dcc.Link("All studies", href=addresses.address(), className="button primary")
-        return html.Main(empty_state("question-circle", "This study cannot be opened", str(error), back))
-    name = place[1] if place[1] in STEPS else "focus" if desk.has_rules else "data"
+        return _closed(str(error) if visitor().is_analyst else "It is not here now. Ask the analyst.")
+    return _study(desk, place[1])
+
+
+def _closed(reason: str) -> Component:
+    back = dcc.Link("Your studies", href=addresses.address(), className="button primary")
+    return html.Main(empty_state("question-circle", "This study cannot be opened", reason, back))
+
+
+def _study(desk: Desk, name: str) -> Component:
+    if name not in steps_of(desk):
+        name = "review" if not desk.is_analyst else "focus" if desk.has_rules else "data"
     step = STEPS[name]
+    introduction = sharing.introduction(desk) if name == "review" and not desk.is_analyst else None
     return box(
         "study",
         dcc.Store(STUDY, data=desk.study.id),
+        dcc.Store("reviewer", data=desk.reviewer),
         dcc.Store(INSPECTED, data=step.first_rule(desk)),
         *(dcc.Store(stamp, data=value) for stamp, value in stamps(desk).items()),
         rail.layout(desk, name),
-        html.Main([_job_bar(), problem("job-problem"), *_step(desk, step)]),
+        html.Main([_job_bar(), problem("job-problem"), introduction, *_step(desk, step)]),
         inspector.layout(step.origin) if step.origin and desk.has_rules else None,
         *removal.dialog(),
         *pictures.dialog(),
@@ -61,6 +84,8 @@ def _step(desk: Desk, step: Step) -> list[Any]:
         return [
             empty_state("hourglass-split", "Getting the rules ready", "They will appear here in a moment.")
         ]
+    if not desk.is_analyst:
+        return [empty_state(step.icon, "No rules yet", "The analyst is still preparing this study.")]
     onward = (
         step_link(desk, "rules", "Get rules")
         if desk.contents.baskets
@@ -88,13 +113,19 @@ def cancel_job(desk: Desk) -> None:
 
 
 def wire(ui: Wiring) -> None:
-    @ui.app.callback(Output("page", "children"), Input("address", "pathname"), Input(_RELOAD, "data"))
-    def show_page(pathname: str | None, _reloads: object) -> Any:
-        return remount(_page(ui, pathname or "/"))
+    """Decides who may use what. ``ui`` is the analyst's alone."""
+    everyone = ui.for_experts()
 
+    def show_page(pathname: str | None, _reloads: object) -> Any:
+        return remount(_page(everyone, str(pathname)))
+
+    inputs = [Input("address", "pathname"), Input(_RELOAD, "data")]
+    everyone.callback(show_page, output=Output("page", "children"), inputs=inputs)
     ui.in_browser("showTrouble", Input(TROUBLE, "data"))
-    ui.offer(cancel_job)
-    for part in (home, rail, inspector, verdict, removal, export_menu, pictures):
+    ui.offer(cancel_job, review.take_off_queue)
+    for part in (home, rail, sharing):
         part.wire(ui)
-    for step in STEPS.values():
-        step.wire(ui)
+    for component in (inspector, verdict, removal, export_menu, pictures):
+        component.wire(everyone)
+    for name, step in STEPS.items():
+        step.wire(everyone if name in EXPERT_STEPS else ui)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from rulee_garvis.dashboard.components.controls import EXPERT_STEPS
 from rulee_garvis.dashboard.views import clusters, compare, data, discover, focus, results, review, rules
 from rulee_garvis.dashboard.wiring import Wiring
 from rulee_garvis.study.desk import Desk
@@ -34,3 +35,7 @@ STEPS = {
     "results": Step("Results", "star", results.layout, results.wire, results.tally, "objective"),
     "compare": Step("Compare", "arrow-left-right", compare.layout, compare.wire, compare.tally, "objective"),
 }
+
+
+def steps_of(desk: Desk) -> dict[str, Step]:
+    return {name: step for name, step in STEPS.items() if desk.is_analyst or name in EXPERT_STEPS}

@@ -5,19 +5,22 @@
 An *action* changes a study. ``assets/actions.js`` sends actions one at a time, and retries until they are
 saved. Each reply carries *stamps*, which change when the study does. A *callback* only reads: it draws part
 of a page again when a stamp or one of the tab's own controls changes.
+
+Both are the analyst's alone, unless they are registered with a ``Wiring`` that is open to experts.
 """
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 from dash import ClientsideFunction, Dash, Input, Output, State, set_props
 from dash.dependencies import DashDependency
 from dash.exceptions import PreventUpdate
 from pydantic import ConfigDict, validate_call
 
+from rulee_garvis.dashboard.access import refuse, visitor
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.study.desk import Desk
 from rulee_garvis.study.workspace import Workspace
@@ -46,6 +49,7 @@ class Reply:
 class Action:
     run: Callable[..., Any]
     on_workspace: bool  # its first argument is the workspace rather than a desk
+    for_experts: bool
 
 
 def does(
@@ -71,11 +75,15 @@ def inspects(handle: str) -> Attributes:
 
 def stamps(desk: Desk) -> dict[str, str]:
     study = desk.study
+    # An expert's page shows nobody else's judgements, so it is not drawn again for them.
+    review = (
+        desk.revision if desk.is_analyst else hash((*desk.queue, *desk.judgements.values(), *desk.beliefs))
+    )
     return {
         "stamp-work": f"{study.opening}:{study.job and study.job.id}:{study.busy}:{study.times_remembered}",
         "stamp-contents": f"{desk.contents.stamp}:{desk.study.name}",
         "stamp-focus": desk.focus_stamp,
-        "stamp-review": f"{desk.study.opening}:{desk.revision}:{hash(tuple(desk.focus.saved))}",
+        "stamp-review": f"{desk.study.opening}:{review}:{hash(tuple(desk.focus.saved))}",
     }
 
 
@@ -85,22 +93,42 @@ def checked(function: Callable[..., Any]) -> Callable[..., Any]:
     return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
 
 
+@dataclass(frozen=True)
 class Wiring:
-    """What a view registers its actions and callbacks with."""
+    """What a view registers its actions and callbacks with. Its variants share one register."""
 
-    def __init__(self, app: Dash, workspace: Workspace) -> None:
-        self.app = app
-        self.workspace = workspace
-        self.actions: dict[str, Action] = {}
+    app: Dash
+    workspace: Workspace
+    open_to_experts: bool = False
+    actions: dict[str, Action] = field(default_factory=dict)
+    callbacks_for_experts: set[str] = field(default_factory=set)  # by Dash's name for their outputs
+
+    def for_experts(self) -> Self:
+        return replace(self, open_to_experts=True)
+
+    def for_analyst(self) -> Self:
+        return replace(self, open_to_experts=False)
 
     def desk(self, study_id: str) -> Desk:
-        return Desk(self.workspace.open(study_id))
+        """The desk of whoever is asking, if their link opens it."""
+        reviewer = visitor().name_in(study_id)
+        if reviewer is None:
+            refuse("Your link to this study no longer works. Ask the analyst for a new one", 401)
+        if not (self.open_to_experts or visitor().is_analyst):
+            refuse()
+        return Desk(self.workspace.open(study_id), reviewer)
 
     def offer(self, *actions: Callable[..., Any], on_workspace: bool = False) -> None:
-        """Register functions ``(desk, **arguments)`` that return a ``Reply``, a file's response, or None."""
+        """Register functions ``(desk, **arguments)`` that return a ``Reply``, a file's response, or None.
+
+        An action that is offered twice is open to experts only if both offers are.
+        """
         for action in actions:
-            if self.actions.setdefault(action.__name__, Action(action, on_workspace)).run != action:
+            offered = Action(action, on_workspace, self.open_to_experts and not on_workspace)
+            earlier = self.actions.get(action.__name__, offered)
+            if earlier.run != action:
                 raise ValueError(f"Two actions are named {action.__name__}")
+            self.actions[action.__name__] = offered if earlier.for_experts else earlier
 
     def draw(
         self,
@@ -120,7 +148,14 @@ class Wiring:
                 raise PreventUpdate from None
 
         inputs = [list(arguments), list(when), State(STUDY, "data")]
-        self.app.callback(output=outputs, inputs=inputs, prevent_initial_call=not at_first)(respond)
+        self.callback(respond, output=outputs, inputs=inputs, prevent_initial_call=not at_first)
+
+    def callback(self, respond: Callable[..., Any], **wiring: Any) -> None:
+        """Register a plain Dash callback."""
+        earlier = set(self.app.callback_map)
+        self.app.callback(**wiring)(respond)
+        if self.open_to_experts:
+            self.callbacks_for_experts.update(self.app.callback_map.keys() - earlier)
 
     def in_browser(self, function: str, *dependencies: DashDependency, at_first: bool = False) -> None:
         """Register a function of ``dash_clientside.rulee``, from ``assets/``."""

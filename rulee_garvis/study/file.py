@@ -6,7 +6,7 @@ import tempfile
 import threading
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import IO, Any, Self, TypeVar
@@ -97,11 +97,14 @@ class StudyFile:
         self.path = path
         self._name = shown_as or path.name
         self._lock = threading.Lock()
+        # A first read undoes any save that a crash cut short. Damage is for ``reading`` to report.
+        with suppress(sqlite3.Error, UnicodeDecodeError), closing(self._connect()) as connection:
+            connection.execute("PRAGMA user_version")
         self._seen = self._change_counter()
 
     @classmethod
     def create(cls, path: Path) -> Self:
-        with _saving(), closing(sqlite3.connect(path)) as connection:
+        with as_not_saved(), closing(sqlite3.connect(path)) as connection:
             connection.executescript(
                 f"PRAGMA auto_vacuum = FULL; BEGIN; PRAGMA application_id = {APPLICATION_ID};"
                 f"PRAGMA user_version = {FORMAT_VERSION}; {_SCHEMA} COMMIT;"
@@ -116,7 +119,9 @@ class StudyFile:
                 connection.execute("BEGIN")
                 self._check(connection)
                 yield Transaction(connection)
-        except (sqlite3.Error, DamagedError, ValidationError) as error:
+        except (sqlite3.Error, DamagedError, ValidationError, UnicodeDecodeError) as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                raise InputError(f"{self._name} is locked by another program. Close that first.") from error
             cause = "a record in it is malformed" if isinstance(error, ValidationError) else str(error)
             raise InputError(
                 f"{self._name} is damaged or is not a study ({cause}). "
@@ -126,13 +131,17 @@ class StudyFile:
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
         """When the block ends, its changes are on the disk; if it raises, none of them are."""
-        with self._lock, _saving(), closing(self._connect()) as connection:
+        with self._lock, as_not_saved(), closing(self._connect()) as connection:
+            connection.execute("PRAGMA synchronous = EXTRA")  # so that a power cut cannot undo a commit
             connection.execute("BEGIN IMMEDIATE")
             if self._change_counter() != self._seen:
                 raise NotSavedError("another program has just changed this study")
-            yield Transaction(connection)
-            connection.execute("COMMIT")
-            self._seen = self._change_counter()
+            try:
+                yield Transaction(connection)
+                connection.execute("COMMIT")
+            finally:  # A save that fails touches the file too, and must not pass for another program's.
+                connection.rollback()
+                self._seen = self._change_counter()
 
     def changed_elsewhere(self) -> bool:
         """Whether another process has written to the file since this object last did."""
@@ -145,7 +154,7 @@ class StudyFile:
 
     def copy_to(self, destination: Path) -> None:
         """Write a consistent copy, even while the study is in use."""
-        with _saving(), closing(self._connect()) as connection:
+        with as_not_saved(), closing(self._connect()) as connection:
             connection.execute("VACUUM INTO ?", (str(destination),))
 
     def snapshot(self) -> IO[bytes]:
@@ -191,7 +200,7 @@ def _expected_schema() -> list[Any]:
 
 
 @contextmanager
-def _saving() -> Iterator[None]:
+def as_not_saved() -> Iterator[None]:
     try:
         yield
     except (sqlite3.OperationalError, OSError) as error:

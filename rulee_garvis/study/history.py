@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.rules import RuleKey
@@ -13,9 +13,10 @@ _DEPTH = 200
 @dataclass(frozen=True, eq=False)
 class Step:
     label: str  # completes "Undo …"
-    revert: Callable[[], object]
+    revert: Callable[[], object]  # any text that it returns becomes the ``remark``
     about: RuleKey | None = None
     heavy: bool = False  # it holds a whole data or rule set, so only the latest such step is kept
+    remark: str = ""
 
 
 class History:
@@ -37,8 +38,8 @@ class History:
         except IndexError:
             raise InputError("There is nothing to undo.") from None
         try:
-            step.revert()
+            outcome = step.revert()
         except Exception:
             self._steps.append(step)
             raise
-        return step
+        return replace(step, remark=outcome) if isinstance(outcome, str) else step

@@ -1,13 +1,14 @@
 """The review queue and everyone's judgements and beliefs: the part of a study that cannot be recomputed."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.rules import RuleKey
-from rulee_garvis.study.file import StudyFile, Transaction, from_json, to_json
-from rulee_garvis.study.judgements import Belief, Judgement, QueueEntry, Sides
+from rulee_garvis.study.file import DamagedError, StudyFile, Transaction, from_json, to_json
+from rulee_garvis.study.judgements import ANALYST, Belief, Judgement, QueueEntry, Sides
 
 MAX_QUEUE = 2_000
 
@@ -32,6 +33,11 @@ class Ledger:
         self._beliefs: dict[str, dict[int, Belief]] = {}
         for number, reviewer, text in stored.execute("SELECT id, CAST(reviewer AS TEXT), json FROM belief"):
             self._beliefs.setdefault(reviewer, {})[number] = from_json(Belief, text)
+        rules = [*self.queue, *(key for judged in self._judgements.values() for key in judged)]
+        if not all(lhs and rhs and len({*lhs, *rhs}) == len(lhs) + len(rhs) for lhs, rhs in rules):
+            raise DamagedError("it speaks of a rule that cannot be")
+        # Like undo, which it serves, this lasts only while the study is in memory.
+        self._asked_for_by: defaultdict[RuleKey, set[str]] = defaultdict(set)
 
     @property
     def reviewers(self) -> list[str]:
@@ -49,13 +55,31 @@ class Ledger:
         record = self.queue.get(key) or next(judged, None)
         return record.rule if record else None
 
-    def enqueue(self, entries: Iterable[QueueEntry]) -> list[QueueEntry]:
+    def enqueue(self, entries: Iterable[QueueEntry], reviewer: str = ANALYST) -> list[QueueEntry]:
         """Add the rules that are not queued yet, and return those."""
         with self._lock:
-            fresh = {key: entry for entry in entries if (key := entry.rule.key) not in self.queue}
+            asked_for = {entry.rule.key: entry for entry in entries}
+            fresh = {key: entry for key, entry in asked_for.items() if key not in self.queue}
             check_queue_size(len(self.queue) + len(fresh))
             self._set_queue({**self.queue, **fresh})
+            for key in asked_for:
+                self._asked_for_by[key].add(reviewer)
         return list(fresh.values())
+
+    def withdraw(self, keys: Iterable[RuleKey], reviewer: str) -> int:
+        """Take back rules that ``reviewer`` queued. Returns how many stay because others want them."""
+        with self._lock:
+            others = [judged for name, judged in self._judgements.items() if name != reviewer]
+            queued = {key for key in keys if key in self.queue}
+            unwanted = {
+                key
+                for key in queued
+                if self._asked_for_by[key] <= {reviewer} and not any(key in judged for judged in others)
+            }
+            self._set_queue({key: entry for key, entry in self.queue.items() if key not in unwanted})
+            for key in queued:
+                self._asked_for_by[key].discard(reviewer)
+        return len(queued - unwanted)
 
     def dequeue(self, keys: Iterable[RuleKey]) -> list[QueueEntry]:
         """Take rules off the queue, and return their entries. Their judgements stay."""

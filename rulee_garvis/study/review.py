@@ -19,11 +19,15 @@ def enqueue(desk: Desk, excerpt: Excerpt, origin: Origin) -> int:
     if not len(excerpt):
         raise InputError("There are no rules to send. Brush the plot or tick some rows first.")
     check_queue_size(len(excerpt))
-    ledger = desk.study.ledger
-    added = ledger.enqueue(QueueEntry(Sides.of(rule), origin) for rule in excerpt.rules())
+    ledger, reviewer = desk.study.ledger, desk.reviewer
+    added = ledger.enqueue([QueueEntry(Sides.of(rule), origin) for rule in excerpt.rules()], reviewer)
+
+    def take_back() -> str:
+        kept = ledger.withdraw([entry.rule.key for entry in added], reviewer)
+        return f"{kept:,} stayed, since someone else has judged or asked for them." if kept else ""
+
     if added:
-        keys = [entry.rule.key for entry in added]
-        desk.history.record(Step("adding to the queue", lambda: ledger.dequeue(keys)))
+        desk.history.record(Step("adding to the queue", take_back))
     return len(added)
 
 
@@ -86,9 +90,16 @@ def believe(desk: Desk, lhs: Sequence[str], rhs: Sequence[str], directed: bool =
     if len({*left, *right}) < max(2, len(left) + len(right)):
         raise InputError("Choose at least two different items or categories, and each only once.")
     belief = Belief(Sides(*(tuple(nodes[node] for node in side) for side in (left, right))), directed)
-    ledger = desk.study.ledger
-    number = ledger.believe(desk.reviewer, belief)
-    desk.history.record(Step("adding the belief", lambda: ledger.retract(desk.reviewer, number)))
+    ledger, reviewer = desk.study.ledger, desk.reviewer
+    number = ledger.believe(reviewer, belief)
+
+    def take_back() -> None:
+        # Not by ``number``: a belief that was deleted and brought back has a new one.
+        for current, held in ledger.beliefs(reviewer).items():
+            if held == belief:
+                ledger.retract(reviewer, current)
+
+    desk.history.record(Step("adding the belief", take_back))
     return number
 
 

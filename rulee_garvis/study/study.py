@@ -1,5 +1,6 @@
 """One data set, its rules, and all the work done on them."""
 
+import base64
 import threading
 import uuid
 from collections import defaultdict
@@ -12,10 +13,11 @@ from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.study.contents import Contents, load_contents, save_contents
 from rulee_garvis.study.file import DamagedError, StudyFile
+from rulee_garvis.study.filters import Picked, is_subjective
 from rulee_garvis.study.focus import Focus
 from rulee_garvis.study.history import History, Step
 from rulee_garvis.study.jobs import Job
-from rulee_garvis.study.judgements import ANALYST
+from rulee_garvis.study.judgements import ANALYST, from_handle
 from rulee_garvis.study.ledger import Ledger
 from rulee_garvis.study.uploads import Uploads
 
@@ -44,6 +46,7 @@ class Study:
             self.title = title
             self.contents = load_contents(stored)
             self.focus = stored.setting("focus", Focus) or Focus()
+            _check_focus(self.focus)
             self.ledger = Ledger(self.file, stored)
         self.uploads = Uploads.beside(path)
         self.opening = uuid.uuid4().hex  # tells this copy in memory from an earlier one
@@ -145,3 +148,17 @@ class Study:
                 save_contents(saving, contents, self.contents)
                 saving.set_setting("title", title)
             self.contents, self.title = contents, title
+
+
+def _check_focus(focus: Focus) -> None:
+    """Try the parts that are stored as plain text, or every page of the study would fail on them."""
+    try:
+        if focus.against.startswith("rule:"):
+            from_handle(focus.against.removeprefix("rule:"))
+        for filters in (focus.filters, *focus.saved.values()):
+            for condition in filters:
+                is_subjective(condition)
+                if isinstance(condition, Picked) and len(base64.b64decode(condition.fingerprints)) % 8:
+                    raise ValueError("a fingerprint is cut short")
+    except ValueError as error:
+        raise DamagedError("its focus set is malformed") from error

@@ -14,6 +14,7 @@ import platformdirs
 
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.study.file import SUFFIX, StudyFile
+from rulee_garvis.study.links import Links
 from rulee_garvis.study.study import Study, Title
 from rulee_garvis.study.uploads import Uploads
 
@@ -42,6 +43,7 @@ class Workspace:
             raise InputError(
                 f"Studies cannot be kept in {self.home}: {error.strerror}. Set --home."
             ) from None
+        self.links = Links(self.home)
         self._open: dict[str, tuple[Study, float]] = {}  # with when each was last asked for
         self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
@@ -101,6 +103,8 @@ class Workspace:
     def erase(self, study_id: str) -> None:
         """Remove a deleted study for good."""
         path = self._existing(self._deleted, study_id)
+        if not (self._studies / path.name).exists():
+            self.links.revoke_all(study_id)
         shutil.rmtree(Uploads.beside(path).folder, ignore_errors=True)
         path.unlink()
 
@@ -127,6 +131,7 @@ def _move(path: Path, folder: Path) -> None:
     target = folder / path.name
     while target.exists():  # only a file that was copied in by hand can have a twin
         target = target.with_stem(f"{target.stem} (2)")
+    StudyFile(path)  # undoes a half-made save while its journal is still beside it
     path.rename(target)
     if (uploads := Uploads.beside(path).folder).exists():
         uploads.rename(Uploads.beside(target).folder)

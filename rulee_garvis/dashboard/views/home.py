@@ -6,6 +6,7 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from rulee_garvis.dashboard.access import Visitor
 from rulee_garvis.dashboard.addresses import address, step_address
 from rulee_garvis.dashboard.components.controls import box, button, icon, icon_button, problem
 from rulee_garvis.dashboard.wiring import Reply, Wiring, does
@@ -58,6 +59,21 @@ def layout(workspace: Workspace) -> Component:
         ],
         className="home",
     )
+
+
+def invitations(workspace: Workspace, expert: Visitor) -> Component:
+    """An expert's home: the studies that their links open."""
+    rows = [
+        dcc.Link(
+            [html.Strong(listing.title.name), html.Span(f"Reviewing as {name}")],
+            href=step_address(listing.id, "review"),
+            className="study-row",
+        )
+        for listing in workspace.listings()
+        if (name := expert.name_in(listing.id))
+    ]
+    studies = box("panel list", *rows) if rows else html.P("None is here now. Ask the analyst.")
+    return html.Main([brand(), html.H1("Your studies"), studies], className="home")
 
 
 def _summary(listing: Listing) -> list[Any]:
