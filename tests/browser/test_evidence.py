@@ -44,11 +44,11 @@ def test_a_rule_by_month_and_its_evidence(tab, address):
     expect(page.locator("#mosaic .point")).to_have_count(4)
 
     page.select_option("#compare-group", label="2024-01")
-    tab.segment("Strengthened 2")
-    expect(page.locator("#compare-table .ag-row .tag")).to_have_text(["Strengthened"] * 2)
+    tab.segment("Strengthened 3")
+    expect(page.locator("#compare-table .ag-row .tag")).to_have_text(["Strengthened"] * 3)
     page.mouse.click(*tab.pixel("compare-plot", 0.5, 1))
     expect(inspector.locator(".inspected .chip")).to_have_text([HOSTILE, "tea"])
-    assert pd.read_csv(tab.download("Export", "CSV"))["confidence_after"].tolist() == [1, 1]
+    assert sorted(pd.read_csv(tab.download("Export", "CSV"))["confidence_after"]) == [0.5, 1, 1]
 
 
 def test_a_second_file_and_suggestions(tab, address):
