@@ -200,8 +200,7 @@ def as_typed(message: str) -> str:
     """``message`` with its options as they are typed in a shell."""
     flags = {name: flag(name) for group in _GROUPS for name in group.options}
     message = reworded(message, flags, _with_value)
-    message = re.sub(r"(?<=allow it more )(seconds|megabytes)\.$", r"with --query-\1.", message)
-    return message.replace("For a taxonomy, read_taxonomy takes it.", "For a taxonomy, save it as plain CSV.")
+    return re.sub(r"(?<=allow it more )(seconds|megabytes)\.$", r"with --query-\1.", message)
 
 
 def _with_value(name: str, value: Any) -> str:

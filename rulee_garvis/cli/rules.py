@@ -1,5 +1,7 @@
 """The commands that make rules. They load the engine only once their options are parsed."""
 
+import atexit
+import gc
 from typing import Annotated, Any
 
 import typer
@@ -28,6 +30,7 @@ def mine(file: File, **given: Any) -> None:
 
     Without -o, a terminal gets a table and a pipe gets CSV.
     """
+    _collect_garbage_rarely()
     from rulee_garvis.cli.output import Output
     from rulee_garvis.cli.pipeline import Pipeline
 
@@ -49,6 +52,7 @@ def cluster(file: File, **given: Any) -> None:
 
     Without -o, a terminal gets a table and a pipe gets CSV.
     """
+    _collect_garbage_rarely()
     from rulee_garvis.cli.clustering import Clustering
     from rulee_garvis.cli.output import Output
     from rulee_garvis.cli.pipeline import Pipeline
@@ -63,3 +67,9 @@ def cluster(file: File, **given: Any) -> None:
         tables.print_clusters(found, output.columns(tables.MEASURES, found.settings.measure))
     else:
         output.deliver(*clustering.listing(found), ranked_by=found.settings.measure)
+
+
+def _collect_garbage_rarely() -> None:
+    """A small job is mostly imports, whose objects the collector would walk many times and again at exit."""
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)

@@ -1,6 +1,7 @@
 """Standard error: notes, refusals and progress."""
 
 import re
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,26 @@ def say(message: str) -> None:
 
 @contextmanager
 def watched(quiet: bool) -> Iterator[Progress]:
+    """Work that shows its progress, and that Ctrl+C stops without a traceback."""
+    with _bar(quiet) as progress:
+
+        def interrupt(_signal: int, _frame: object) -> None:
+            progress.cancel()
+            raise KeyboardInterrupt
+
+        earlier = signal.signal(signal.SIGINT, interrupt)
+        try:
+            yield progress
+        except Exception:
+            # DuckDB and Numba turn the interrupt into an error of their own, which this replaces.
+            progress.check()
+            raise
+        finally:
+            signal.signal(signal.SIGINT, earlier)
+
+
+@contextmanager
+def _bar(quiet: bool) -> Iterator[Progress]:
     """A progress bar that goes when the work ends. Only a terminal gets one."""
     if quiet or not sys.stderr.isatty():
         yield Progress()

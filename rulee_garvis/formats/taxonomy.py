@@ -46,7 +46,8 @@ def read_taxonomy(
         return _of_pairs(list(_pairs_in(source)))
     opened = open_source(source, ReadOptions(sheet=sheet, separator=separator, encoding=encoding))
     if opened.findings.doubts:
-        raise InputError(" ".join([*opened.findings.doubts, "For a taxonomy, read_taxonomy takes it."]))
+        remedy = "For a taxonomy, only read_taxonomy takes it; otherwise save the table alone, as CSV."
+        raise InputError(" ".join([*opened.findings.doubts, remedy]))
     head = _find_head(opened)
     table = read_table(opened, head)
     names_split = opened.settled.get("separator") == " " and any(len(row) != head.width for row in head.rows)

@@ -101,6 +101,8 @@ def read_rules(
             uploads.path(upload), baskets=contents.baskets, n_baskets=n_baskets, progress=progress
         )
     except NeedsBasketCountError:
+        if n_baskets is not None:
+            raise
         return replace(contents, recipe=replace(contents.recipe, pending_rules=upload))
     rules = imported
     if contents.baskets is None and contents.taxonomy_file:

@@ -7,7 +7,10 @@ import plotly.graph_objects as go
 import pytest
 
 from rulee_garvis.dashboard.figures.sizes import basket_sizes
-from rulee_garvis.formats import ReadOptions
+from rulee_garvis.dashboard.figures.sunburst import MAX_CATEGORIES, sunburst
+from rulee_garvis.engine.errors import InputError
+from rulee_garvis.engine.progress import Progress
+from rulee_garvis.formats import ReadOptions, read_baskets
 from rulee_garvis.study import correcting, preparing, review
 from rulee_garvis.study.contents import Generalizing
 from rulee_garvis.study.desk import Desk
@@ -199,6 +202,8 @@ def test_shares_wait_for_the_number_of_baskets(workspace):
     load(study, "rules", MLXTEND)
     assert study.contents.rules is None
     upload = study.contents.recipe.pending_rules
+    with pytest.raises(InputError, match="do not fit"):
+        preparing.read_rules(study.contents, Progress(), uploads=study.uploads, upload=upload, n_baskets=7)
     do(study, preparing.read_rules, uploads=study.uploads, upload=upload, n_baskets=8)
     assert (rule_counts(study), study.contents.recipe.pending_rules) == ({"fig ⇒ oat": (4, 8)}, None)
 
@@ -227,3 +232,13 @@ def test_the_chart_of_sizes_counts_every_basket_once(sizes):
     assert sum(bars.y) == len(sizes)
     assert len(bars.y) <= 40
     assert bars.hovertext[-1].endswith(f"{max(sizes):,}")
+
+
+def test_a_large_taxonomy_is_drawn_in_part_with_every_sectors_parent():
+    parents = {f"item {n}": f"shelf {n // 2}" for n in range(1000)} | {
+        f"shelf {n}": "shop" for n in range(500)
+    }
+    baskets = read_baskets([[f"item {n}", f"item {n // 3}"] for n in range(1000)], taxonomy=parents)
+    sectors = go.Figure(sunburst(baskets.nodes, baskets.node_counts, "baskets").to_dict()).data[0]
+    assert MAX_CATEGORIES < len(sectors.ids) < 500
+    assert set(sectors.parents) <= {"", *sectors.ids}

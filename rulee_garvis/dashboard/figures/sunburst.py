@@ -8,7 +8,9 @@ from rulee_garvis.engine.arrays import IntArray
 from rulee_garvis.engine.nodes import Nodes
 from rulee_garvis.engine.rules import RuleSet
 
-MAX_SECTORS = 1_500
+# A browser takes seconds to fit the labels of a thousand sectors, most of them too thin to see.
+MAX_CATEGORIES = 300
+MAX_ITEMS = 170
 _TINTS = ["#b9c4f0", "#a9dcd3", "#f3d3a1", "#e5bfd6", "#b5d9f2", "#cfe0a9", "#f2bca6", "#cdc2ea", "#c9ced9"]
 
 
@@ -32,8 +34,11 @@ def sunburst(nodes: Nodes, counts: IntArray, unit: str) -> go.Figure:
         level = np.flatnonzero((nodes.heights == height) & has_parent)
         np.add.at(angles, parent[level], angles[level])
     # A parent is at least as wide as its child, and higher, so it is always kept first.
-    widest = np.lexsort((-nodes.heights, -angles))[:MAX_SECTORS]
-    drawn = widest[angles[widest] > 0].tolist()
+    widest = np.lexsort((-nodes.heights, -angles))
+    widest = widest[angles[widest] > 0]
+    categories = widest[widest >= nodes.n_items][:MAX_CATEGORIES]
+    items = widest[(widest < nodes.n_items) & np.isin(parent[widest], categories)][:MAX_ITEMS]
+    drawn = [*categories.tolist(), *items.tolist()]
     trace = {
         "type": "sunburst",
         "ids": [str(node) for node in drawn],

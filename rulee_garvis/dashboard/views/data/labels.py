@@ -59,7 +59,6 @@ CHOICES: dict[str, dict[Any, str]] = {
 _OTHER_ADVICE = {
     "Widen where": "Remove a restriction",
     "Use less, or raise size_limit.": "Use less, or mine it on the command line with --size-limit.",
-    "For a taxonomy, read_taxonomy takes it.": "For a taxonomy, save it as plain CSV.",
 }
 
 

@@ -65,9 +65,9 @@ def restrictions(desk: Desk) -> Component:
 
 
 def _columns(desk: Desk) -> list[str]:
-    """The columns that describe baskets, with the key last: it is seldom the one wanted."""
+    """The columns that describe baskets, less one that only numbers them. Parts of the key go last."""
     baskets, key = desk.contents.baskets, record_of(desk).settled.basket
-    names = [] if baskets is None else list(baskets.attributes.columns)
+    names = [] if baskets is None else [name for name in baskets.attributes.columns if (name,) != key]
     return sorted(names, key=lambda name: name in key and _attribute(desk, name).dtype.kind != "M")
 
 

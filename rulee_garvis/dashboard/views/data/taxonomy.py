@@ -16,7 +16,7 @@ from rulee_garvis.dashboard.components.controls import (
     upload_button,
 )
 from rulee_garvis.dashboard.components.rule_text import chip
-from rulee_garvis.dashboard.figures.sunburst import rule_counts, sunburst
+from rulee_garvis.dashboard.figures.sunburst import MAX_CATEGORIES, MAX_ITEMS, rule_counts, sunburst
 from rulee_garvis.dashboard.figures.theme import graph
 from rulee_garvis.dashboard.views.data.items import frequency
 from rulee_garvis.dashboard.views.data.rereading import start
@@ -60,16 +60,22 @@ def layout(desk: Desk) -> Component:
         (f"{len(nodes) - nodes.n_items:,}", "categories"),
         (f"{nodes.heights.max():,}", "level" if nodes.heights.max() == 1 else "levels"),
     )
-    hint = html.P(
-        "Click a category in the chart to look inside it, and the centre to go back.", className="caption"
-    )
+    hint = "Click a category in the chart to look inside it, and the centre to go back."
+    if nodes.n_items > MAX_ITEMS or len(nodes) - nodes.n_items > MAX_CATEGORIES:
+        hint += f" It draws at most the {MAX_CATEGORIES} largest categories and {MAX_ITEMS} items."
     return card(
         title,
         problem(_PROBLEM),
         box(
             "columns-of",
             graph("data-sunburst", 440, sunburst(nodes, counts, unit)),
-            box("stack", facts, *_missed(nodes, counts), _top_level(nodes, counts, unit, total), hint),
+            box(
+                "stack",
+                facts,
+                *_missed(nodes, counts),
+                _top_level(nodes, counts, unit, total),
+                html.P(hint, className="caption"),
+            ),
         ),
         tools=tools,
         class_name="stack",
