@@ -76,7 +76,9 @@ def test_missing_items_and_doubts_are_told(study):
     finish(receive(study, orders({1}, ("tea", "jelly", "oat"))))
     (caution,) = comparing.cautions(Desk(study), comparing.second_file(Desk(study)))
     assert "lacks 1 of the rules’ 3 items, such as jam" in caution
-    two_item_columns = (f"{n // 2},{'wxyz'[n % 4]},{('tea', 'jam', 'oat')[n % 3]}" for n in range(60))
+    two_item_columns = (
+        f"{n // 2},{('oat', 'tea', 'fig', 'jam')[n % 4]},{('tea', 'jam', 'oat')[n % 3]}" for n in range(60)
+    )
     finish(receive(study, "\n".join(["basket,item,product", *two_item_columns])))
     assert "read wrongly" in comparing.cautions(Desk(study), comparing.second_file(Desk(study)))[0]
 
@@ -116,3 +118,13 @@ def test_the_figures_are_valid_and_true(study):
     for over_time in (True, False):
         chart = by_group(evidence.by_group("date (month)"), 0.5, over_time=over_time)
         assert len(go.Figure(chart.to_dict()).layout["xaxis" if over_time else "yaxis"].ticktext) == 3
+
+
+def test_a_steep_fall_that_is_not_significant_has_not_held(tmp_path):
+    def shop(with_jam):
+        return "tea,jam\n" * with_jam + "tea,oat\n" * (12 - with_jam) + "oat,rye\n" * 200
+
+    study = make_study(Workspace(tmp_path), shop(10))
+    for with_jam, expected in ((9, "held"), (4, "too few baskets")):
+        finish(receive(study, shop(with_jam)))
+        assert verdict(study, Question()) == expected

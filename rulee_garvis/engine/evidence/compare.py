@@ -23,7 +23,8 @@ VERDICTS = ("held", "strengthened", "weakened", "vanished", "too few baskets")
 SIGNIFICANCE = 0.05
 # No significant change is not yet "held". That takes this many baskets with the left side, each time,
 MIN_LHS_COUNT = 10
-# and a new interval that shows the association again, or lies within this share of the old confidence.
+# and a new interval that lies within this share of the old confidence, or reaches up to that band and
+# shows the association again.
 CLOSE = 0.2
 MAX_CELLS = 5_000_000  # rules times groups
 
@@ -193,6 +194,6 @@ def _attracts(rules: RuleSet) -> BoolArray:
 def _shown_again(before: RuleSet, after: RuleSet) -> BoolArray:
     low, high = wilson(after.count, after.lhs_count)
     usual, earlier = after.rhs_count / after.n_baskets, before.count / np.maximum(before.lhs_count, 1)
-    associated = _attracts(before) & (low > usual)
+    associated = _attracts(before) & (low > usual) & (high >= earlier * (1 - CLOSE))
     close = (low >= earlier * (1 - CLOSE)) & (high <= earlier * (1 + CLOSE))
     return np.asarray((np.minimum(before.lhs_count, after.lhs_count) >= MIN_LHS_COUNT) & (associated | close))

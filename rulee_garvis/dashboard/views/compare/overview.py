@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from rulee_garvis.dashboard.components.controls import box, card, icon
 from rulee_garvis.dashboard.components.rule_text import rule_button
 from rulee_garvis.dashboard.figures.evidence import VERDICT_LOOKS
+from rulee_garvis.dashboard.palette import FAINT, Look
 from rulee_garvis.dashboard.wiring import Attributes
 from rulee_garvis.dashboard.words import counted, percent
 from rulee_garvis.engine.evidence.compare import Comparison
@@ -17,6 +18,9 @@ from rulee_garvis.study.comparing import Question
 from rulee_garvis.study.desk import Desk
 
 _MAX_GROUPS = 31
+# A rule about an item that was not on sale that month has not failed.
+_ABSENT = Look("Absent", "No basket there has the left side", FAINT, "dash")
+_LOOKS = [*VERDICT_LOOKS.values(), _ABSENT]
 
 
 def layout(desk: Desk, question: Question, n_rules: int) -> Component:
@@ -46,7 +50,7 @@ def layout(desk: Desk, question: Question, n_rules: int) -> Component:
         html.Span(
             [icon(look.icon), look.label], className="tag", style=_toned(look.colour), title=look.meaning
         )
-        for look in VERDICT_LOOKS.values()
+        for look in _LOOKS
     ]
     scrolling: Attributes = {"tabIndex": 0, "role": "region", "aria-label": "Rules by group"}
     return card(
@@ -58,24 +62,28 @@ def layout(desk: Desk, question: Question, n_rules: int) -> Component:
     )
 
 
+def _look(found: Comparison, place: int) -> Look:
+    return VERDICT_LOOKS[str(found.verdicts[place])] if found.after.lhs_count[place] else _ABSENT
+
+
 def _in_all(by_group: dict[str, Comparison], place: int) -> str:
-    counts = Counter(found.verdicts[place] for found in by_group.values())
-    if counts["held"] == len(by_group):
+    counts = Counter(_look(found, place) for found in by_group.values())
+    if counts[VERDICT_LOOKS["held"]] == len(by_group):
         return "Held in every group."
-    parts = [
-        f"{verdict} in\N{NO-BREAK SPACE}{counts[verdict]:,}" for verdict in VERDICT_LOOKS if counts[verdict]
-    ]
+    parts = [f"{look.label} in\N{NO-BREAK SPACE}{counts[look]:,}" for look in _LOOKS if counts[look]]
     return ", ".join(parts).capitalize() + "."
 
 
 def _cell(found: Comparison, place: int) -> Component:
-    look = VERDICT_LOOKS[str(found.verdicts[place])]
+    look = _look(found, place)
     count, out_of = int(found.after.count[place]), int(found.after.lhs_count[place])
+    if not out_of:
+        return html.Td([icon(look.icon), html.Small("absent")], style=_toned(look.colour), title=look.meaning)
     return html.Td(
         [
             icon(look.icon),
             html.Span(f"{look.label}: ", className="visually-hidden"),
-            percent(count / out_of) if out_of else "–",
+            percent(count / out_of),
             html.Small(f"{count:,} of {out_of:,}"),
         ],
         style=_toned(look.colour),
