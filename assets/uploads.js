@@ -16,6 +16,7 @@ window.rulee = window.rulee || {};
     request.upload.onprogress = ({ loaded, total }) => {
       if (loaded < total) rulee.toast(`Sending ${file.name}: ${Math.floor((100 * loaded) / total)}%. Esc cancels.`);
     };
+    request.upload.onload = () => rulee.toast("");
     const cancel = ({ key }) => key === "Escape" && request.abort();
     request.onabort = () => rulee.toast("Cancelled.");
     request.onerror = () => refuse(`${file.name} could not be sent. Check that it is a file, and that the server runs.`);

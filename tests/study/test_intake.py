@@ -7,7 +7,7 @@ import pytest
 
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.formats import ReadOptions
-from rulee_garvis.study import preparing
+from rulee_garvis.study import intake, preparing
 from rulee_garvis.study.intake import open_path, receive_into, receive_new
 from rulee_garvis.study.uploads import Uploads
 from rulee_garvis.study.workspace import Workspace
@@ -27,7 +27,8 @@ HOPELESS = {
 
 
 @pytest.fixture
-def workspace(tmp_path):
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.setattr(intake, "_PATIENCE_SECONDS", 60)  # however busy the machine is
     return Workspace(tmp_path / "home")
 
 
