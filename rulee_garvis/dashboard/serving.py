@@ -43,7 +43,10 @@ def serve(
             path = f"{JOIN}#{workspace.links.admit_analyst()}"
     except NotSavedError as error:
         raise InputError(f"Links cannot be kept in {workspace.home}: {error}. Set --home.") from None
-    bound = server.effective_listen[0][1] if isinstance(server, MultiSocketServer) else server.effective_port
+    if isinstance(server, MultiSocketServer):  # a name such as localhost can stand for two addresses
+        bound = server.effective_listen[0][1]
+    else:
+        bound = server.getsockname()[1]
     address = site.address(bound) + path
     announce(address)
     threading.Thread(target=_look_after, args=(workspace,), daemon=True).start()

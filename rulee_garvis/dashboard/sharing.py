@@ -20,7 +20,7 @@ from rulee_garvis.study.links import MAX_NAME
 
 _DIALOG, _NAME, _LINK, _LIST = "share-dialog", "share-name", "share-link", "share-list"
 _FRESH, _FRESH_LABEL, _CHANGED = "share-fresh", "share-fresh-label", "share-changed"
-_NO_FRESH_LINK = {_FRESH: {"hidden": True}, _LINK: {"value": ""}}
+_NO_FRESH_LINK: dict[str, dict[str, Any]] = {_FRESH: {"hidden": True}, _LINK: {"value": ""}}
 
 
 def introduction(desk: Desk) -> Component:

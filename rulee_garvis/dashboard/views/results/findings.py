@@ -30,7 +30,7 @@ def findings(desk: Desk, said: Mapping[RuleKey, Verdicts], grouping: str, named:
         advice = "A rule appears here once it is ticked “unexpected” or “useful” in Review, or starred."
         onward = None if named else step_link(desk, "review", "Review")
         return [card(None, empty_state("star", "Nothing is marked interesting yet", advice, onward))]
-    found = [(rule, keen[rule.key]) for rule in desk.loose(keys).sorted_by("lift").rules()]
+    found: list[Finding] = [(rule, keen[rule.key]) for rule in desk.loose(keys).sorted_by("lift").rules()]
     groups = _grouped(found, grouping)
     narrowing = figures(
         (f"{len(desk.rules):,}", "rules"),
