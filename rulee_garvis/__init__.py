@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         suggest,
     )
     from rulee_garvis.api.rules import Rules, generalize, mine, read_rules
+    from rulee_garvis.dashboard.figures.standalone import plot_matrix, plot_parallel
 
 __all__ = [
     "Baskets",
@@ -39,6 +40,8 @@ __all__ = [
     "parcom",
     "parcom_suggest",
     "parcom_sweep",
+    "plot_matrix",
+    "plot_parallel",
     "read_baskets",
     "read_rules",
     "read_taxonomy",
@@ -47,21 +50,22 @@ __all__ = [
     "suggest",
 ]
 
-# The module of ``api`` that holds each name.
+# The module that holds each name.
 _MODULES = {
-    **dict.fromkeys(["Baskets", "read_baskets", "read_taxonomy"], "baskets"),
-    **dict.fromkeys(["Clusters", "parcom", "parcom_suggest", "parcom_sweep"], "clusters"),
+    **dict.fromkeys(["Baskets", "read_baskets", "read_taxonomy"], "api.baskets"),
+    **dict.fromkeys(["Clusters", "parcom", "parcom_suggest", "parcom_sweep"], "api.clusters"),
     **dict.fromkeys(
-        ["Evidence", "compare", "evidence", "groupings", "related", "subjective", "suggest"], "questions"
+        ["Evidence", "compare", "evidence", "groupings", "related", "subjective", "suggest"], "api.questions"
     ),
-    **dict.fromkeys(["Rules", "generalize", "mine", "read_rules"], "rules"),
+    **dict.fromkeys(["Rules", "generalize", "mine", "read_rules"], "api.rules"),
+    **dict.fromkeys(["plot_matrix", "plot_parallel"], "dashboard.figures.standalone"),
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.api.{_MODULES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

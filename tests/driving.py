@@ -73,7 +73,8 @@ class Tab:
         """Wait until nothing has been in flight for a few frames."""
         self.page.evaluate(
             """async (patience) => {
-                const busy = "._dash-loading, ._dash-loading-callback, #job:not([hidden]), [data-state='Saving…']";
+                const busy = `._dash-loading, ._dash-loading-callback, #job:not([hidden]),
+                    [data-state='Saving…'], [data-upload][aria-busy]`;
                 for (let quiet = 0, deadline = Date.now() + patience; quiet < 8; ) {
                     if (Date.now() > deadline) throw new Error("The page never came to rest");
                     await new Promise((resume) => setTimeout(resume, 20));
@@ -146,13 +147,17 @@ class Tab:
 
     def drag(self, plot_id, corners, panel=""):
         """Draw through ``corners``, in data units, with the mouse."""
+        self.begin_drag(plot_id, corners, panel)()
+        self.settle()
+
+    def begin_drag(self, plot_id, corners, panel=""):
+        """As ``drag``, but returns the function that lets go of the button."""
         first, *rest = [self.pixel(plot_id, x, y, panel) for x, y in corners]
         self.page.mouse.move(*first)
         self.page.mouse.down()
         for corner in rest:
             self.page.mouse.move(*corner, steps=6)
-        self.page.mouse.up()
-        self.settle()
+        return self.page.mouse.up
 
     def download(self, menu, item):
         """The path of the file that a menu's item gives."""

@@ -47,13 +47,17 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
         except TypeError as error:
             raise InputError(f"{function.__name__}: {error}. It takes {', '.join(parameters)}.") from None
         for name, value in given.items():
-            kind, words = _TAKES.get(name, (object, ""))
-            may_be_none = "None" in str(parameters[name].annotation)
-            if not isinstance(value, kind) and not (value is None and may_be_none):
-                raise InputError(f"{name} takes {words}, not {type(value).__name__}.")
+            if value is not None or "None" not in str(parameters[name].annotation):
+                require_type(name, value)
         return function(*arguments, **options)
 
     return call
+
+
+def require_type(name: str, value: object) -> None:
+    kind, words = _TAKES.get(name, (object, ""))
+    if not isinstance(value, kind):
+        raise InputError(f"{name} takes {words}, not {type(value).__name__}.")
 
 
 def require_known(options: Iterable[str], known: Collection[str], purpose: str) -> None:

@@ -7,13 +7,15 @@ from typing import Any, Self
 
 import pandas as pd
 
-from rulee_garvis.api.checks import checked, require_known
+from rulee_garvis.api.checks import checked, require_known, require_type
 from rulee_garvis.engine import frames
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.measures import ranking, values
 from rulee_garvis.engine.notebook import SHOWN_ROWS, html_table
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.rules import RuleSet
+
+_ABOUT_LINES = ("basket", "item", "quantity", "taxonomy")
 
 
 class Rules(RuleSet):
@@ -22,8 +24,10 @@ class Rules(RuleSet):
     notes: tuple[str, ...] = ()  # what importing left out
 
     @classmethod
-    def _of(cls, rules: RuleSet) -> Self:
-        return cls(**{part.name: getattr(rules, part.name) for part in fields(rules) if part.init})
+    def _of(cls, rules: RuleSet, notes: tuple[str, ...] = ()) -> Self:
+        made = cls(**{part.name: getattr(rules, part.name) for part in fields(RuleSet) if part.init})
+        made.notes = notes
+        return made
 
     def _repr_html_(self) -> str:
         best = self.take(ranking(values(self, "lift"))[:SHOWN_ROWS])
@@ -62,13 +66,24 @@ class Rules(RuleSet):
         write_rules(self, path, format=format, measures=measures)
 
 
-@checked
-def mine(baskets: Baskets, *, progress: Progress | None = None, **settings: Any) -> Rules:
-    """Find the rules in ``baskets``. ``settings`` are the fields of ``MiningSettings``."""
-    from rulee_garvis.engine import mining
+def mine(baskets: Baskets | Any, *, progress: Progress | None = None, **settings: Any) -> Rules:
+    """Find the rules in ``baskets``. ``settings`` are the fields of ``MiningSettings``.
 
+    A Spark DataFrame of order lines is mined on Spark, and also takes ``basket``, ``item``, ``quantity`` and
+    ``taxonomy``.
+    """
+    from rulee_garvis.engine import mining
+    from rulee_garvis.formats import spark
+
+    on_spark = spark.is_spark_frame(baskets)
+    require_type("progress", progress or Progress())
+    reading = {name: settings.pop(name) for name in _ABOUT_LINES if on_spark and name in settings}
     require_known(settings, [option.name for option in fields(mining.MiningSettings)], "mining")
-    return Rules._of(mining.mine(baskets, mining.MiningSettings(**settings), progress))
+    if not on_spark:
+        require_type("baskets", baskets)
+        return Rules._of(mining.mine(baskets, mining.MiningSettings(**settings), progress))
+    found = spark.mine_spark(baskets, mining.MiningSettings(**settings), progress=progress, **reading)
+    return Rules._of(found, found.notes)
 
 
 @checked
@@ -103,6 +118,4 @@ def read_rules(
     imported, notes = import_rules(
         source, baskets=baskets, n_baskets=n_baskets, options=ReadOptions(**options), progress=progress
     )
-    rules = Rules._of(imported)
-    rules.notes = notes
-    return rules
+    return Rules._of(imported, notes)

@@ -19,7 +19,7 @@ from rulee_garvis.formats.findings import some
 # A cell that holds a list is stored as its members, each followed by this control character.
 LIST_MARK = "\x01"
 # Spaces of every kind, and the invisible characters that exports leave round a value.
-PADDING = " \t\r\n\f\v\x00\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
+PADDING = "\x00\u200b\ufeff" + "".join(filter(str.isspace, map(chr, range(0x3001))))
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
 

@@ -10,7 +10,7 @@ from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.formats import ReadOptions, interpret, preview
 from rulee_garvis.formats.rules import is_rule_file
-from rulee_garvis.study import correcting, preparing
+from rulee_garvis.study import comparing, correcting, preparing
 from rulee_garvis.study.contents import Contents
 from rulee_garvis.study.file import is_study_file
 from rulee_garvis.study.jobs import Job
@@ -65,7 +65,9 @@ def receive_new(
 
 
 def receive_into(study: Study, kind: str, name: str, stream: IO[bytes]) -> Job:
-    """``kind`` is baskets, taxonomy or rules."""
+    """``kind`` is baskets, taxonomy, rules, or second for baskets to compare with."""
+    if kind == "second":
+        return comparing.receive_second(study, name, stream)
     upload = study.uploads.receive(name, stream)
     try:
         path = study.uploads.path(upload)

@@ -119,5 +119,5 @@ def figures(*pairs: tuple[str, str]) -> Component:
 
 
 def upload_button(label: Any, kind: str, problem_id: str, look: str = "plain") -> Component:
-    """Takes a file by click or drop. ``kind`` is study, baskets, taxonomy or rules."""
+    """Takes a file by click or drop. ``kind`` is study, baskets, taxonomy, rules or second."""
     return button(label, {"data-upload": kind, "data-problem": problem_id}, look=look, symbol="upload")

@@ -49,7 +49,8 @@ def export(
 ) -> Response:
     excerpt = desk.excerpt(scope).sorted_by("lift")
     write = partial(write_excerpt, desk, excerpt, further=measures, every_measure=every_measure)
-    part = "ticked" if scope.ticked else "brushed" if scope.brush else scope.base
+    narrowings = {"ticked": scope.ticked, "brushed": scope.brush, "cluster": scope.clusters}
+    part = next((name for name, narrowing in narrowings.items() if narrowing), scope.base)
     return download_rules(f"{desk.study.name} - {part} rules", file_format, write)
 
 

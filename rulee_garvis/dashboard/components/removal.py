@@ -17,7 +17,7 @@ from rulee_garvis.study.judgements import Removal, Sides, from_handle, to_handle
 
 REMOVING = "removing"  # a store: the handle of the rule being asked about
 _DIALOG, _NODES, _OTHER_SIDES = "removal-dialog", "removal-nodes", "removal-other-sides"
-_CLOSE: Properties = {_DIALOG: {"is_open": False}, REMOVING: {"data": None}}
+_CLOSE: Properties = {_DIALOG: {"is_open": False}}
 
 
 def dialog() -> list[Component]:
@@ -112,7 +112,6 @@ def wire(ui: Wiring) -> None:
         Input(REMOVING, "data"),
         at_first=False,
     )
-    ui.in_browser("forgetWhenClosed", Input(_DIALOG, "is_open"), State(REMOVING, "id"))
     ui.draw(
         _counts,
         [

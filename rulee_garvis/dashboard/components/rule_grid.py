@@ -95,7 +95,7 @@ def number_column(name: str, label: str, meaning: str) -> Column:
         "sortingOrder": ["desc", "asc", None],
         "type": "rightAligned",
         "wrapHeaderText": True,
-        "width": max(72, 34 + 7 * max(map(len, label.split()))),
+        "width": max(72, 44 + 7 * max(map(len, label.split()))),  # its longest word, beside the sort arrow
     }
 
 

@@ -68,7 +68,7 @@ def pie(counts: Mapping[Look, int]) -> go.Figure:
         "hole": 0.55,
         "sort": False,
         "automargin": True,
-        "textinfo": "label+percent",
+        "texttemplate": "%{label}<br>%{percent:.0%}",
         "textposition": "outside",
         "hovertemplate": "%{label}: %{value}<extra></extra>",
     }

@@ -129,7 +129,8 @@ def _marker(name: str, **marker: Any) -> dict[str, Any]:
     return {
         "name": text(name),
         "marker": {"opacity": 0.85, **marker},
-        "unselected": {"marker": {"opacity": 0.15}},
+        "selected": {"marker": {"opacity": 1, "size": max(7, marker["size"])}},
+        "unselected": {"marker": {"color": FAINT, "opacity": 0.5}},
     }
 
 

@@ -31,8 +31,6 @@ SAMPLE_LINES = 1000
 # FP-growth builds trees from a whole partition, at kilobytes a cell, so Spark's usual ones are too large.
 CELLS_PER_PARTITION = 50_000
 MOST_PARTITIONS = 20_000
-# A name of nothing but these has an empty key.
-NAME_PADDING = PADDING + "".join(filter(str.isspace, map(chr, range(0x3001))))
 KEPT = -1  # in place of the reason that a line was dropped for
 
 
@@ -76,7 +74,7 @@ def read_lines(
         faults = {"Returns left out (lines with a quantity of 0 or less)": frame["number"] <= 0}
     else:
         faults = {"Returns left out (lines with a negative amount)": frame["number"] < 0}
-    faults["Lines with no item name, left out"] = _is_blank(frame, "spelling", NAME_PADDING)
+    faults["Lines with no item name, left out"] = _is_blank(frame, "spelling")
     if options.quantity:
         faults["Lines with no quantity, left out"] = _is_blank(frame, "number")
     for name, key in zip(options.basket, keys, strict=True):
@@ -176,10 +174,10 @@ def _key(frame: DataFrame, name: str) -> Any:
     return functions.btrim(column, functions.lit(PADDING)) if isinstance(kind, types.StringType) else column
 
 
-def _is_blank(frame: DataFrame, name: str, padding: str = PADDING) -> Any:
+def _is_blank(frame: DataFrame, name: str) -> Any:
     column, kind = frame[name], frame.schema[name].dataType
     if isinstance(kind, types.StringType):
-        return column.isNull() | (functions.btrim(column, functions.lit(padding)) == "")
+        return column.isNull() | (functions.btrim(column, functions.lit(PADDING)) == "")
     if isinstance(kind, types.FloatType | types.DoubleType):
         return column.isNull() | functions.isnan(column)
     return column.isNull()

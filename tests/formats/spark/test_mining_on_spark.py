@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import rulee_garvis as rg
 from rulee_garvis.engine.errors import CancelledError, InputError
 from rulee_garvis.engine.mining import MiningSettings, mine
 from rulee_garvis.engine.progress import Progress
@@ -53,6 +54,16 @@ def mine_both(spark, table, settings, **reading):
     rules = mine_spark(spark.createDataFrame(table), settings, **reading)
     assert_same(rules, table, settings, **reading)
     return rules
+
+
+def test_the_api_takes_a_spark_frame(spark):
+    rows = [["fig", "oat"], ["fig", "oat", "rye"], ["rye"]]
+    on_spark = rg.mine(spark.createDataFrame(lines_of(rows)), min_count=2, **COLUMNS)
+    assert (
+        on_spark.query("lift > 1").to_frame().lhs.tolist()
+        == rg.mine(rg.read_baskets(rows), min_count=2).to_frame().lhs.tolist()
+        != []
+    )
 
 
 def test_a_parquet_folder_of_groceries_is_mined_in_a_session_that_is_then_stopped(no_session, tmp_path):

@@ -30,7 +30,7 @@ def layout(desk: Desk, rule: Rule) -> Component:
     charts = [
         _shares(rule, category, children, rank) for rank, (category, children) in enumerate(shares.items())
     ]
-    return box("", *_sources(desk, rule), *charts)
+    return box("", *charts, *_sources(desk, rule))
 
 
 def _sources(desk: Desk, rule: Rule) -> list[Component]:

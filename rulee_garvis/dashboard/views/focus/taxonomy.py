@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from rulee_garvis.dashboard.components.controls import box, button
 from rulee_garvis.dashboard.components.rule_text import chip
-from rulee_garvis.dashboard.figures.sunburst import sunburst
+from rulee_garvis.dashboard.figures.sunburst import rule_counts, sunburst
 from rulee_garvis.dashboard.figures.theme import graph
 from rulee_garvis.dashboard.views.focus.builder import CLOSE_TOOL, add
 from rulee_garvis.dashboard.wiring import Attributes, Reply, Wiring, does
@@ -20,12 +20,7 @@ _SUNBURST = "focus-sunburst"
 
 def layout(desk: Desk) -> Component:
     rules, baskets = desk.rules, desk.rules.baskets
-    if baskets is None:
-        counts = np.bincount(
-            rules.lhs.union(rules.rhs).through(rules.nodes.lineages).values, minlength=len(rules.nodes)
-        )
-    else:
-        counts = baskets.node_counts
+    counts = rule_counts(rules) if baskets is None else baskets.node_counts
     return box(
         "halves",
         graph(_SUNBURST, 380, sunburst(rules.nodes, counts, "rules" if baskets is None else "baskets")),
