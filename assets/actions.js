@@ -12,8 +12,17 @@ window.rulee = window.rulee || {};
   let unsaved = 0;
   const typing = new Map(); // a field -> the timer that will send its text
 
-  rulee.inLine = (task) => {
-    line = line.then(task).then(drawn).catch((error) => rulee.toast(String(error.message || error), true));
+  let drawing = Promise.resolve(); // of what the last task changed
+  let onlySaved = false; // the last task saved something, and left the same rule on the screen
+
+  // A move to another rule need not wait for a verdict to be drawn: the two are then drawn together.
+  rulee.inLine = (task, { moves = false } = {}) => {
+    line = line
+      .then(() => (moves && onlySaved ? null : drawing))
+      .then(() => void (onlySaved = false))
+      .then(task)
+      .catch((error) => rulee.toast(String(error.message || error), true))
+      .then(() => void (drawing = drawn()));
   };
 
   async function drawn() {
@@ -60,6 +69,7 @@ window.rulee = window.rulee || {};
       rulee.showSaveState(reply.problem ? "" : typing.size ? "Saving…" : "Saved");
       if (reply.problem) request.whenRefused?.();
       rulee.obey(reply, request.problem);
+      onlySaved = !Object.keys(reply.set || {}).length;
     } finally {
       unsaved -= 1;
     }
@@ -170,10 +180,11 @@ window.rulee = window.rulee || {};
     else if (key !== "Enter") return;
     if (find()?.matches("textarea")) return find().focus();
     // A key means whatever is on the screen once the keys before it have taken effect.
-    rulee.inLine(() => {
+    const press = () => {
       const element = find();
       return element && !element.disabled ? meaningOf(element)() : null;
-    });
+    };
+    rulee.inLine(press, { moves: key.startsWith("Arrow") });
   });
 
   window.addEventListener("beforeunload", (event) => {

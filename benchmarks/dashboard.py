@@ -28,7 +28,7 @@ _WATCH = """() => {
     for (const type of ["mouseup", "keydown"]) {
         addEventListener(type, (event) => (watch.input ||= event.timeStamp), true);
     }
-    const idle = "#job, #toast, #connection, .hoverlayer";
+    const idle = "#job, #toast, #connection, .hoverlayer, .ag-aria-description-container";
     new MutationObserver((changes) => {
         if (changes.every(({ target }) => target.closest?.(idle))) return;
         requestAnimationFrame(() => (watch.change = performance.now()));

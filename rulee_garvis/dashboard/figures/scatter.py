@@ -18,7 +18,7 @@ from rulee_garvis.study.columns import Excerpt
 from rulee_garvis.study.scope import Axes
 
 MAX_POINTS = 50_000
-STRONGEST = 2_000
+STRONGEST = 500
 _MAX_NAMED = 3_000  # past this many points, hovering gives the values alone
 _MAX_SVG = 2_000  # fewer points draw sooner without WebGL
 _PANELS_IN_A_ROW = 3

@@ -73,4 +73,5 @@ def wire(ui: Wiring) -> None:
         Output("inspector-other-measures", "children"),
         Input(_EVERY, "value"),
         State(INSPECTED, "data"),
+        at_first=False,
     )
