@@ -12,6 +12,7 @@ window.rulee = window.rulee || {};
   let watchedJob = null; // { id, problem }: the job whose end this tab has yet to report
   let polledStudy = null;
   let lastHeard = 0;
+  let place = null; // { path, stamp, rule }: where a reviewer was when the page had to be drawn afresh
 
   function component(id) {
     try {
@@ -88,8 +89,18 @@ window.rulee = window.rulee || {};
     if (!changed.some(([id]) => id === "stamp-contents")) {
       rulee.set(Object.fromEntries(changed.map(([id, data]) => [id, { data }])));
     } else if (!document.activeElement.matches("textarea[data-saved]")) {
+      const [stamp, rule] = ["stamp-contents", "review-cursor"].map((id) => rulee.property(id, "data"));
+      place = rule && { path: location.pathname, stamp, rule };
       reload(); // Never in the middle of a note, whose next letters would act as shortcuts.
     }
+  }
+
+  // Or someone else's mining would put another rule under the reviewer's next key.
+  function returnToPlace() {
+    if (!place || rulee.property("stamp-contents", "data") === place.stamp) return;
+    const shown = { data: place.rule };
+    if (place.path === location.pathname) rulee.set({ "review-cursor": shown, inspected: shown });
+    place = null;
   }
 
   function followJob(job, startedHere) {
@@ -115,6 +126,7 @@ window.rulee = window.rulee || {};
 
   // Other tabs and other people change the study too.
   async function poll() {
+    returnToPlace();
     const study = rulee.property("study", "data");
     const arrived = study !== polledStudy;
     const due = performance.now() - lastHeard > (watchedJob ? 0 : IDLE_POLL_MS);

@@ -177,6 +177,12 @@ def test_two_tabs_keep_their_own_place_and_both_notes(browser, start, study):
     expect(second.page.get_by_label("Note")).to_have_value("From the first\nFrom the second")
     expect(first.page.locator(".review-form")).to_contain_text("Rule 2 of 4")
     expect(second.page.locator(".review-form")).to_contain_text("Rule 1 of 4")
+    second.press("Test")
+    second.page.get_by_text("Rename…").click()
+    second.page.get_by_label("Name of the study").fill("Renamed")
+    second.press("Rename")
+    expect(first.page.locator(".rail")).to_contain_text("Renamed")  # so it was drawn afresh
+    expect(first.page.locator(".review-form")).to_contain_text("Rule 2 of 4")
     second.press("Share")
     expect(second.page.locator(".modal")).to_contain_text("rulee-garvis --share")
     assert first.complaints == second.complaints == []

@@ -61,7 +61,7 @@ CASES = {
     ),
     "exact clustering": (
         "print(rg.parcom(groceries(), algorithm='average', similarity='items').summary)",
-        "in a sample of [\\d,]+ of 1\\d,\\d{3}",
+        "in a sample of [\\d,]+ of the rules' 12,293 itemsets",
         1500,
     ),
 }
