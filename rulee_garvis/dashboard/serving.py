@@ -46,7 +46,7 @@ def serve(
     if isinstance(server, MultiSocketServer):  # a name such as localhost can stand for two addresses
         bound = server.effective_listen[0][1]
     else:
-        bound = server.getsockname()[1]
+        bound = int(server.getsockname()[1])
     address = site.address(bound) + path
     announce(address)
     threading.Thread(target=_look_after, args=(workspace,), daemon=True).start()
