@@ -1,6 +1,7 @@
 """Recounting a study's rules on a second file, or in groups of its own baskets."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -37,6 +38,7 @@ from rulee_garvis.study.study import Study
 from rulee_garvis.study.uploads import Upload
 
 OVERVIEW_RULES = 20
+_LOPSIDED = 0.9  # of the baskets in one group
 # Up to these sizes a comparison is made while the page waits; past them it is a job.
 _QUICK_RULES = 30_000
 _QUICK_BASKETS = 200_000
@@ -97,7 +99,7 @@ class Answer:
         def ordered() -> IntArray:
             codes = self.comparison.verdicts.codes
             kept = np.flatnonzero(codes == VERDICTS.index(verdict) if verdict in VERDICTS else codes >= 0)
-            unconfirmed = codes == VERDICTS.index("too few baskets")
+            unconfirmed = codes >= VERDICTS.index("too few baskets")
             keys = self[column] if column else self.comparison.p_value + unconfirmed
             return kept[ranking(keys[kept], descending)]
 
@@ -210,7 +212,7 @@ def cautions(desk: Desk, second: Second) -> list[str]:
     if lacking := [item.name for item in items if item.key not in second.baskets.nodes.id_of_key]:
         found.append(
             f"The second file lacks {len(lacking):,} of the rules’ {len(items):,} items, such as "
-            f"{', '.join(lacking[:3])}. If they were renamed, their rules only seem to vanish."
+            f"{', '.join(lacking[:3])}. If they were renamed, their rules only seem to be absent."
         )
     return found
 
@@ -227,9 +229,14 @@ def groupings(desk: Desk) -> dict[str, groups.Grouping]:
 
 
 def usual_grouping(desk: Desk) -> str:
-    """The one to show first: by month if there is a date, or else the one with the fewest groups."""
+    """The one to show first: by month, or else the fewest groups, unless nearly all is in one of them."""
     ways = groupings(desk)
-    return min(ways, key=lambda name: (not name.endswith("(month)"), len(ways[name].labels)), default="")
+
+    def rank(name: str) -> tuple[bool, bool, int]:
+        sizes = np.bincount(ways[name].codes + 1)[1:]
+        return bool(sizes.max() > _LOPSIDED * sizes.sum()), not name.endswith("(month)"), len(sizes)
+
+    return desk.contents.small.get("usual grouping", lambda: min(ways, key=rank, default=""))
 
 
 def grouping(desk: Desk, name: str) -> groups.Grouping:
@@ -239,8 +246,27 @@ def grouping(desk: Desk, name: str) -> groups.Grouping:
 def overview(desk: Desk, question: Question) -> tuple[Excerpt, dict[str, Comparison]]:
     """The rules least likely to be chance, and how they fare in each group against the rest."""
     shown = desk.excerpt(Scope(question.base)).sorted_by("fisher_p").take(slice(OVERVIEW_RULES))
-    work = partial(compare_each_group, shown.to_rule_set(), grouping(desk, question.by))
-    return shown, _memo(desk, "overviews", 4).get((question.by, _digest(shown)), work)
+    return shown, in_each_group(desk, shown, question.by)
+
+
+def in_each_group(desk: Desk, excerpt: Excerpt, by: str) -> dict[str, Comparison]:
+    work = partial(compare_each_group, excerpt.to_rule_set(), grouping(desk, by))
+    return _memo(desk, "overviews", 4).get((by, _digest(excerpt)), work)
+
+
+def largest_groups(by_group: dict[str, Comparison], most: int) -> dict[str, Comparison]:
+    """Still in their own order."""
+    largest = set(sorted(by_group, key=lambda label: -by_group[label].after.n_baskets)[:most])
+    return {label: found for label, found in by_group.items() if label in largest}
+
+
+def verdicts_in_words(by_group: dict[str, Comparison], place: int) -> str:
+    """How one rule fared over all the groups."""
+    counts = Counter(str(found.verdicts[place]) for found in by_group.values())
+    if counts["held"] == len(by_group):
+        return "Held in every group."
+    parts = [f"{name} in\N{NO-BREAK SPACE}{counts[name]:,}" for name in VERDICTS if counts[name]]
+    return ", ".join(parts).replace("only here in", "found only in").capitalize() + "."
 
 
 def answer(desk: Desk, question: Question) -> Answer | None:

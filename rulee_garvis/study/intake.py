@@ -47,6 +47,7 @@ def receive_new(
         holds_rules = is_rule_file(path)
         if not holds_rules and not preparing.has_rows(preview(path, ReadOptions())):
             interpret(path, ReadOptions())  # no option can mend it, so it gets the reader's refusal at once
+        workspace.erase_blanks()
         study = workspace.create(_SUFFIXES.sub("", upload.name) or upload.name)
         study.uploads.folder.mkdir()
         path.parent.rename(study.uploads.path(upload).parent)

@@ -26,6 +26,8 @@ from rulee_garvis.study.contents import Contents, DataRecord, Generalizing
 from rulee_garvis.study.correcting import confirmed
 from rulee_garvis.study.uploads import Upload, Uploads, file_name
 
+FEW_BASKETS = 10  # a rule seen in fewer can have a huge lift by luck
+_ENOUGH_RULES = 50
 _MAX_TAXONOMY_BYTES = 256 * 2**20
 _STILL_WAITING = "The rule file cannot be imported yet."
 
@@ -126,6 +128,17 @@ def mine_rules(contents: Contents, progress: Progress, *, settings: MiningSettin
         contents.recipe, mining=settings, generalizing=None, imported_from="", pending_rules=None, notes=()
     )
     return replace(contents, recipe=recipe, imported=None, rules=mine(contents.baskets, settings, progress))
+
+
+def mine_first_rules(contents: Contents, progress: Progress, *, settings: MiningSettings) -> Contents:
+    """As ``mine_rules``, but rules seen in a handful of baskets are left out if enough others remain."""
+    mined = mine_rules(contents, progress, settings=settings)
+    rules = mined.rules
+    if rules is None or not _ENOUGH_RULES <= np.count_nonzero(rules.count >= FEW_BASKETS) < len(rules):
+        return mined
+    mined = mine_rules(contents, progress, settings=replace(settings, about=None, min_count=FEW_BASKETS))
+    note = f"Rules seen in fewer than {FEW_BASKETS} baskets were left out, since luck alone gives many such."
+    return replace(mined, recipe=replace(mined.recipe, notes=(note,)))
 
 
 def generalize_rules(contents: Contents, progress: Progress, *, how: Generalizing | None) -> Contents:

@@ -54,7 +54,8 @@ def create_sample(workspace: Workspace, name: str) -> Study:
     if name not in SAMPLES:
         raise InputError(f"The samples are {', '.join(SAMPLES)}.")
     sample = SAMPLES[name]
-    taken = {listing.title.name for listing in workspace.listings()}
+    workspace.erase_blanks()
+    taken = {listing.title.name for listing in workspace.listings() if not listing.is_blank}
     titles = (
         f"{sample.title} {number}" if number > 1 else sample.title for number in range(1, len(taken) + 2)
     )

@@ -55,3 +55,4 @@ class Scope:
     clusters: InClusters | None = None
     brush: tuple[Outline, ...] = ()
     ticked: tuple[str, ...] = ()  # handles
+    ranked_by: str = ""  # the measure that orders a table until its reader sorts it

@@ -13,6 +13,7 @@ from pathlib import Path
 import platformdirs
 
 from rulee_garvis.engine.errors import InputError
+from rulee_garvis.study.contents import Recipe
 from rulee_garvis.study.file import SUFFIX, StudyFile
 from rulee_garvis.study.links import Links
 from rulee_garvis.study.study import Study, Title
@@ -28,6 +29,7 @@ class Listing:
     title: Title
     changed: datetime
     problem: str = ""
+    is_blank: bool = False  # its first file was refused or cancelled, so there is nothing to go back to
 
 
 class Workspace:
@@ -50,7 +52,7 @@ class Workspace:
     def listings(self, *, deleted: bool = False) -> list[Listing]:
         """The latest first. A file that cannot be read is listed with the reason."""
         paths = (self._deleted if deleted else self._studies).glob(f"*{SUFFIX}")
-        found = [_listing(path) for path in paths if _ID.fullmatch(path.stem)]
+        found = [self._listing(path) for path in paths if _ID.fullmatch(path.stem)]
         return sorted(found, key=lambda listing: listing.changed, reverse=True)
 
     def create(self, name: str) -> Study:
@@ -108,6 +110,27 @@ class Workspace:
         shutil.rmtree(Uploads.beside(path).folder, ignore_errors=True)
         path.unlink()
 
+    def erase_blanks(self) -> None:
+        """Remove the studies whose first job has ended and left nothing."""
+        for study, _ in list(self._open.values()):
+            if study.job and not study.busy and _holds_nothing(study.title, study.contents.recipe):
+                self.delete(study.id)
+                self.erase(study.id)
+
+    def _listing(self, path: Path) -> Listing:
+        changed = datetime.fromtimestamp(path.stat().st_mtime)
+        study, _ = self._open.get(path.stem, (None, 0.0))
+        busy = bool(study and study.busy)
+        try:
+            with StudyFile(path).reading() as stored:
+                title = stored.setting("title", Title)
+                if title is None:
+                    return Listing(path.stem, Title(path.name), changed)
+                is_blank = not busy and _holds_nothing(title, stored.setting("recipe", Recipe))
+                return Listing(path.stem, title, changed, is_blank=is_blank)
+        except InputError as error:
+            return Listing(path.stem, Title(path.name), changed, str(error))
+
     def _new_path(self) -> Path:
         return self._studies / f"{secrets.token_hex(6)}{SUFFIX}"
 
@@ -118,13 +141,8 @@ class Workspace:
         return path
 
 
-def _listing(path: Path) -> Listing:
-    changed = datetime.fromtimestamp(path.stat().st_mtime)
-    try:
-        with StudyFile(path).reading() as stored:
-            return Listing(path.stem, stored.setting("title", Title) or Title(path.name), changed)
-    except InputError as error:
-        return Listing(path.stem, Title(path.name), changed, str(error))
+def _holds_nothing(title: Title, recipe: Recipe | None) -> bool:
+    return title == Title(title.name) and recipe in (None, Recipe())
 
 
 def _move(path: Path, folder: Path) -> None:

@@ -77,3 +77,12 @@ def test_charts_pick_settings_that_stay(tab):
     tab.press("Suggest settings")
     expect(page.locator("#clusters-answer")).to_contain_text("The search saw the top 30 rules")
     expect(page.locator("#clusters-check")).to_contain_text("31–45")
+
+
+def test_the_table_follows_the_ranking(tab):
+    open_clusters(tab)
+    tab.page.get_by_label("Rank by").first.select_option(label="Support")
+    expect(tab.page.locator(".cluster-card").first).to_contain_text("Best by support")
+    best = tab.page.locator(".cluster-card .scored > span").all_inner_texts()
+    top = tab.page.locator("#clusters-table [row-index='0'] [col-id='support']")
+    expect(top).to_have_text(max(best, key=float))

@@ -96,3 +96,15 @@ def test_a_doubt_is_settled_and_a_pending_file_is_corrected(tab, tmp_path):
     tab.choose("read-ignore", "column 6")
     tab.press("Read it this way")
     expect(tab.tally("data")).to_have_text("5")
+
+
+def test_the_defaults_lead_a_bakery_to_sound_rules(tab, outside_data):
+    start_with(tab, outside_data / "public" / "bread-basket.csv")
+    tab.press("Exclude NONE")
+    tab.step("Rules")
+    tab.press("Mine")
+    expect(tab.page.locator("#mine-min_count")).to_have_value("10")
+    tab.step("Focus")
+    expect(tab.page.locator("#focus-table [row-index='3'] .chip")).to_have_text(["Toast", "Coffee"])
+    tab.press("Keep the other 15")
+    expect(tab.tally("focus")).to_have_text("15")

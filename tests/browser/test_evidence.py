@@ -1,12 +1,9 @@
-import io
-
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from rulee_garvis.study import comparing
 from rulee_garvis.study.workspace import Workspace
-from tests.studies import finish, make_study
+from tests.studies import make_study
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
@@ -25,7 +22,6 @@ def orders(planted):
 @pytest.fixture(scope="module")
 def address(server):
     study = make_study(Workspace(server.home), orders({1}), max_length=2)
-    finish(comparing.receive_second(study, "next.csv", io.BytesIO(orders(set()).encode())))
     return f"{server.url}/studies/{study.id}"
 
 
@@ -51,10 +47,12 @@ def test_a_rule_by_month_and_its_evidence(tab, address):
     assert sorted(pd.read_csv(tab.download("Export", "CSV"))["confidence_after"]) == [0.5, 1, 1]
 
 
-def test_a_second_file_and_suggestions(tab, address):
+def test_a_second_file_and_suggestions(tab, address, tmp_path):
     page = tab.page
     page.goto(f"{address}/compare")
     page.select_option("#compare-by", label="A second file")
+    (second := tmp_path / "next.csv").write_text(orders(set()))
+    tab.upload("Choose a file", second)
     expect(page.locator("#compare-results")).to_contain_text("After: next.csv (600 baskets)")
     page.locator("#compare-table .ag-row", has_text="Vanished").first.locator(".chip").first.click()
     expect(page.locator(".inspected")).to_contain_text(HOSTILE)

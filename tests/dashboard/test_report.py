@@ -83,13 +83,29 @@ def test_the_narrowing_follows_the_filters(study):
 
 
 def test_an_expert_downloads_only_their_own_judgements(study):
-    def downloaded(desk):
+    def downloaded(desk, whose=" "):
         with Flask(__name__).test_request_context():
-            return words_of(b"".join(download_report(desk).response).decode())
+            return words_of(b"".join(download_report(desk, whose).response).decode())
 
     assert "Shelve them" in downloaded(Desk(study))
     assert not re.search(r"\bBo\b|Shelve them", downloaded(Desk(study, "Ana")))
     assert "None has been marked interesting" in downloaded(Desk(study, "Cy"))
+    assert "Judged by Ana ·" in downloaded(Desk(study), "Ana")
+    assert "Shelve them" not in downloaded(Desk(study, "Ana"), "Bo")
+
+
+def test_each_rule_is_shown_month_by_month(workspace):
+    months = {1: ["rye", "oat"], 2: ["rye", "fig oat"], 3: ["rye", "fig oat"]}
+    lines = [
+        f"{month}{number},2024-0{month}-15,{item}"
+        for month, kinds in months.items()
+        for number in range(40)
+        for item in kinds[number % 2].split()
+    ]
+    study = make_study(workspace, "\n".join(["order,date,item", *lines]))
+    review.mark(Desk(study), key_of(study, "fig => oat"))
+    said = words_of(render(Findings.of(study)))
+    assert "By date (month): Held in 2, absent in 1. 2024-01 Absent 2024-02 Held 100%: 20 of 20" in said
 
 
 def test_users_text_stays_text(workspace):

@@ -124,3 +124,26 @@ def test_a_rule_file_opens_with_its_taxonomy(workspace, tmp_path):
     with pytest.raises(InputError, match="matches no item"):
         open_path(workspace, rules, taxonomy)
     assert len(workspace.listings()) == 1
+
+
+def test_a_cancelled_first_read_leaves_no_study_to_list(workspace, monkeypatch):
+    def until_cancelled(_contents, progress, **_):
+        while True:
+            progress.check()
+            threading.Event().wait(0.01)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "_PATIENCE_SECONDS", 0)
+        patch.setattr(preparing, "read_data", until_cancelled)
+        study, _ = receive_new(workspace, "slow.csv", io.BytesIO(BASKETS.encode()))
+        workspace.erase_blanks()
+        while_reading = [listing.is_blank for listing in workspace.listings()]
+        study.job.progress.cancel()
+        study.job.wait()
+    assert while_reading == [False]
+    assert [listing.is_blank for listing in Workspace(workspace.home).listings()] == [True]
+
+    receive_new(workspace, "waiting.csv", io.BytesIO(b"order_id,product\n1,fig\n1,oat\n2,fig,extra\n"))
+    receive_new(workspace, "shop.csv", io.BytesIO(BASKETS.encode()))
+    listed = {listing.title.name: listing.is_blank for listing in workspace.listings()}
+    assert listed == {"waiting": False, "shop": False}

@@ -9,6 +9,7 @@ import pytest
 from rulee_garvis.dashboard.figures.sizes import basket_sizes
 from rulee_garvis.dashboard.figures.sunburst import MAX_CATEGORIES, sunburst
 from rulee_garvis.engine.errors import InputError
+from rulee_garvis.engine.mining import MiningSettings
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.formats import ReadOptions, read_baskets
 from rulee_garvis.study import correcting, preparing, review
@@ -242,3 +243,11 @@ def test_a_large_taxonomy_is_drawn_in_part_with_every_sectors_parent():
     sectors = go.Figure(sunburst(baskets.nodes, baskets.node_counts, "baskets").to_dict()).data[0]
     assert MAX_CATEGORIES < len(sectors.ids) < 500
     assert set(sectors.parents) <= {"", *sectors.ids}
+
+
+@pytest.mark.parametrize(("repeats", "least"), [(10, 10), (9, 2)])
+def test_a_first_mining_leaves_out_rare_rules_if_others_remain(tmp_path, repeats, least):
+    study = make_study(Workspace(tmp_path), "a,b,c,d,e\n" * repeats + "fig,oat\n" * 2)
+    mined = preparing.mine_first_rules(study.contents, Progress(), settings=MiningSettings(about=1000))
+    assert mined.rules.count.min() == least
+    assert bool(mined.recipe.notes) == (mined.recipe.mining.min_count == 10) == (least == 10)

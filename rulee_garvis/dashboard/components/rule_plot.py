@@ -56,6 +56,7 @@ class RulePlot:
         y: str = "confidence",
         colour: str = "lift",
         height: int | str = 330,
+        log_x: bool = False,
     ) -> Component:
         colourings = {name: colouring.label for name, colouring in COLOURINGS.items()}
         switches = [{"label": "Log X", "value": "x"}, {"label": "Log Y", "value": "y"}]
@@ -74,7 +75,7 @@ class RulePlot:
                 ),
                 dbc.Checklist(
                     switches,
-                    [],
+                    ["x"] if log_x else [],
                     id=f"{self.id}-switches",
                     class_name="segments",
                     input_class_name="btn-check",

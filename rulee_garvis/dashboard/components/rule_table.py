@@ -139,7 +139,8 @@ def _block(desk: Desk, request: BlockRequest, scope: Scope, measures: list[str])
 def in_default_order(excerpt: Excerpt, scope: Scope) -> Excerpt:
     """By the measure that was asked about, if any, and then by lift."""
     by_lift = excerpt.sorted_by("lift")
-    return by_lift.sorted_by(scope.ranges[0].measure) if scope.ranges else by_lift
+    measure = scope.ranges[0].measure if scope.ranges else scope.ranked_by
+    return by_lift.sorted_by(measure) if measure else by_lift
 
 
 def _rows(desk: Desk, block: Excerpt, measures: list[str]) -> list[dict[str, Any]]:

@@ -25,6 +25,10 @@ VERDICT_LOOKS = {
         "question",
         "circle-open",
     ),
+    "absent": Look("Absent", "One of its sides is in no basket there", FAINT, "dash", "square-open"),
+    "only here": Look(
+        "Only here", "One of its sides is in none of the other baskets", MUTED, "plus", "diamond-open"
+    ),
 }
 POINTS_A_VERDICT = 1_000
 _NARROWEST = 0.03  # of the mosaic's width

@@ -13,14 +13,17 @@ from rulee_garvis.study.desk import Desk
 from rulee_garvis.study.findings import Findings
 
 
-def download_button() -> Component:
+def download_button(picker: str = "") -> Component:
+    """``picker`` is the id of a control that names one reviewer, or is blank for everyone."""
     hint = "One file to print or send on, with the interesting rules and their evidence"
-    return button("Report", does(download_report) | DOWNLOAD, symbol="file-earmark-text", title=hint)
+    downloading = does(download_report, reads={"whose": picker} if picker else {})
+    return button("Report", downloading | DOWNLOAD, symbol="file-earmark-text", title=hint)
 
 
-def download_report(desk: Desk) -> Response:
-    """The analyst's report has everyone's judgements, and an expert's only their own."""
-    findings = Findings.of(desk.study, None if desk.is_analyst else [desk.reviewer])
+def download_report(desk: Desk, whose: str = "") -> Response:
+    """The analyst's report has the judgements of ``whose`` or of everyone; an expert's only their own."""
+    reviewer = whose.strip() if desk.is_analyst else desk.reviewer
+    findings = Findings.of(desk.study, [reviewer] if reviewer else None)
     return attachment(io.BytesIO(render(findings).encode()), f"{desk.study.name} - report.html", "text/html")
 
 

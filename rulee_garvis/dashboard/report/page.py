@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rulee_garvis.dashboard import words
 from rulee_garvis.dashboard.palette import CLASS_LOOKS, ORIGIN_LOOKS, UNCLASSIFIED, Look
 from rulee_garvis.dashboard.report import method
+from rulee_garvis.dashboard.report.groups import Groups
 from rulee_garvis.dashboard.report.landscape import landscape
 from rulee_garvis.engine import measures
 from rulee_garvis.engine.evidence.intervals import confidence_interval, lift_interval
@@ -69,6 +70,7 @@ def render(findings: Findings) -> str:
         reviewers=list(findings.judgements),
         n_judged=len(findings.judged),
         entries=entries,
+        groups=Groups.of(findings),
         stages=findings.narrowing(),
         by_class=_by_class(entries),
         by_origin=_by_origin(entries),

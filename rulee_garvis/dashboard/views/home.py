@@ -20,7 +20,8 @@ def brand() -> Component:
 
 
 def layout(workspace: Workspace) -> Component:
-    studies, deleted = workspace.listings(), workspace.listings(deleted=True)
+    studies = [listing for listing in workspace.listings() if not listing.is_blank]
+    deleted = workspace.listings(deleted=True)
     drop_zone = button(
         [
             icon("cloud-arrow-up"),

@@ -19,7 +19,7 @@ from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.rules import RuleSet
 
-VERDICTS = ("held", "strengthened", "weakened", "vanished", "too few baskets")
+VERDICTS = ("held", "strengthened", "weakened", "vanished", "too few baskets", "absent", "only here")
 SIGNIFICANCE = 0.05
 # No significant change is not yet "held". That takes this many baskets with the left side, each time,
 MIN_LHS_COUNT = 10
@@ -175,15 +175,23 @@ def _judged(before: RuleSet, after: RuleSet, p_value: FloatArray, p_adjusted: Fl
     rose = after.count * out_of_before > before.count * out_of_after
     gone = (after.count == 0) | (_attracts(before) & ~_attracts(after))
     conditions = {
+        # A rule about an item that was not on sale has neither failed nor grown.
+        "absent": ~_has_both_sides(after),
+        "only here": ~_has_both_sides(before),
         "strengthened": changed & rose,
         "vanished": changed & gone,
         "weakened": changed,
         "held": _shown_again(before, after),
     }
-    codes = np.select(list(conditions.values()), list(map(VERDICTS.index, conditions)), len(VERDICTS) - 1)
+    otherwise = VERDICTS.index("too few baskets")
+    codes = np.select(list(conditions.values()), list(map(VERDICTS.index, conditions)), otherwise)
     return Comparison(
         before, after, p_value, p_adjusted, pd.Categorical.from_codes(codes, pd.Index(VERDICTS))
     )
+
+
+def _has_both_sides(rules: RuleSet) -> BoolArray:
+    return (rules.lhs_count > 0) & (rules.rhs_count > 0)
 
 
 def _attracts(rules: RuleSet) -> BoolArray:

@@ -23,17 +23,25 @@ def table(both, left, right, neither):
         ((180, 20, 100, 700), "strengthened"),
         ((70, 130, 100, 700), "weakened"),
         ((20, 180, 100, 700), "vanished"),
-        ((0, 200, 0, 700), "vanished"),
-        ((0, 0, 100, 700), "vanished"),
+        ((0, 200, 100, 700), "vanished"),
+        ((0, 200, 0, 700), "absent"),
+        ((0, 0, 100, 700), "absent"),
         ((2, 1, 100, 700), "too few baskets"),
         ((4, 8, 200, 700), "too few baskets"),
-        ((0, 0, 1, 3), "too few baskets"),
+        ((0, 0, 1, 3), "absent"),
     ],
 )
 def test_verdicts(after, verdict):
     found = compare(make_rules(table(120, 80, 100, 700), ["a => b"]), table(*after))
     assert list(found.verdicts) == [verdict]
     assert found.summary()[verdict] == 1
+
+
+def test_an_item_that_only_the_new_baskets_have_does_not_strengthen_a_rule():
+    rules = make_rules(table(120, 80, 100, 700), ["a => b"])
+    none = np.zeros(1, np.int64)
+    unsold = replace(rules, count=none, lhs_count=none)
+    assert list(compare(unsold, table(120, 80, 100, 700)).verdicts) == ["only here"]
 
 
 def test_the_frame_has_both_counts_and_scipys_p_value():

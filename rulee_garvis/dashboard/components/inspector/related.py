@@ -78,10 +78,14 @@ def _draw(
         ("Complements", siblings, lambda each: _complement(rules.rule(each.row), each), no_complement),
         ("Redundant rules", repeats, lambda each: (rules.rule(each[0]), each[1]), "None among the rules."),
     ]
-    return [
+    drawn = [
         _section(desk, title, [explain(each) for each in related[:length]], len(related), otherwise)
         for title, related, explain, otherwise in sections
     ]
+    caution = html.P(
+        "Exceptions are leads to look into: they are not tested for chance.", className="caption"
+    )
+    return [caution, *drawn] if found else drawn
 
 
 def _confidence(rule: Rule) -> float:

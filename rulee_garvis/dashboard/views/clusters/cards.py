@@ -49,7 +49,7 @@ def table(grouping: Grouping) -> Component:
 
 
 def _scope(grouping: Grouping, *numbers: int) -> Scope:
-    return Scope(clusters=InClusters(grouping.id, numbers))
+    return Scope(clusters=InClusters(grouping.id, numbers), ranked_by=grouping.found.settings.measure)
 
 
 def _opens(grouping: Grouping, *numbers: int) -> Attributes:

@@ -1,6 +1,5 @@
 """A handful of rules against every group, so that "does it hold in every month?" is one look."""
 
-from collections import Counter
 from typing import Any
 
 from dash import html
@@ -9,7 +8,6 @@ from dash.development.base_component import Component
 from rulee_garvis.dashboard.components.controls import box, card, icon
 from rulee_garvis.dashboard.components.rule_text import rule_button
 from rulee_garvis.dashboard.figures.evidence import VERDICT_LOOKS
-from rulee_garvis.dashboard.palette import FAINT, Look
 from rulee_garvis.dashboard.wiring import Attributes
 from rulee_garvis.dashboard.words import counted, percent
 from rulee_garvis.engine.evidence.compare import Comparison
@@ -18,15 +16,11 @@ from rulee_garvis.study.comparing import Question
 from rulee_garvis.study.desk import Desk
 
 _MAX_GROUPS = 31
-# A rule about an item that was not on sale that month has not failed.
-_ABSENT = Look("Absent", "No basket there has the left side", FAINT, "dash")
-_LOOKS = [*VERDICT_LOOKS.values(), _ABSENT]
 
 
 def layout(desk: Desk, question: Question, n_rules: int) -> Component:
     excerpt, by_group = comparing.overview(desk, question)
-    largest = set(sorted(by_group, key=lambda label: -by_group[label].after.n_baskets)[:_MAX_GROUPS])
-    shown = {label: found for label, found in by_group.items() if label in largest}
+    shown = comparing.largest_groups(by_group, _MAX_GROUPS)
     head = [html.Th("Rule", scope="col")] + [
         html.Th([label, html.Small(counted(found.after.n_baskets, "basket"))], scope="col")
         for label, found in shown.items()
@@ -34,7 +28,10 @@ def layout(desk: Desk, question: Question, n_rules: int) -> Component:
     rows = [
         html.Tr(
             [
-                html.Th([rule_button(rule), box("detail", _in_all(by_group, place))], scope="row"),
+                html.Th(
+                    [rule_button(rule), box("detail", comparing.verdicts_in_words(by_group, place))],
+                    scope="row",
+                ),
                 *(_cell(found, place) for found in shown.values()),
             ]
         )
@@ -42,6 +39,7 @@ def layout(desk: Desk, question: Question, n_rules: int) -> Component:
     ]
     notes = [
         "Each cell is the rule’s confidence in that group, tested against all the other groups.",
+        "“Too few baskets” is no evidence against a rule.",
         f"{len(excerpt)} of {n_rules:,} rules: the least likely to be chance. Choose a group to see them all."
         * (n_rules > len(excerpt)),
         f"The largest {len(shown)} of {len(by_group):,} groups are shown." * (len(by_group) > len(shown)),
@@ -50,7 +48,8 @@ def layout(desk: Desk, question: Question, n_rules: int) -> Component:
         html.Span(
             [icon(look.icon), look.label], className="tag", style=_toned(look.colour), title=look.meaning
         )
-        for look in _LOOKS
+        for name, look in VERDICT_LOOKS.items()
+        if any(name in found.verdicts for found in shown.values())
     ]
     scrolling: Attributes = {"tabIndex": 0, "role": "region", "aria-label": "Rules by group"}
     return card(
@@ -62,22 +61,10 @@ def layout(desk: Desk, question: Question, n_rules: int) -> Component:
     )
 
 
-def _look(found: Comparison, place: int) -> Look:
-    return VERDICT_LOOKS[str(found.verdicts[place])] if found.after.lhs_count[place] else _ABSENT
-
-
-def _in_all(by_group: dict[str, Comparison], place: int) -> str:
-    counts = Counter(_look(found, place) for found in by_group.values())
-    if counts[VERDICT_LOOKS["held"]] == len(by_group):
-        return "Held in every group."
-    parts = [f"{look.label} in\N{NO-BREAK SPACE}{counts[look]:,}" for look in _LOOKS if counts[look]]
-    return ", ".join(parts).capitalize() + "."
-
-
 def _cell(found: Comparison, place: int) -> Component:
-    look = _look(found, place)
+    look = VERDICT_LOOKS[str(found.verdicts[place])]
     count, out_of = int(found.after.count[place]), int(found.after.lhs_count[place])
-    if not out_of:
+    if found.verdicts[place] == "absent":
         return html.Td([icon(look.icon), html.Small("absent")], style=_toned(look.colour), title=look.meaning)
     return html.Td(
         [

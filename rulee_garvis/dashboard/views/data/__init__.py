@@ -63,6 +63,8 @@ def layout(desk: Desk) -> list[Any]:
             for note in recipe.notes
             if not desk.has_rules or recipe.pending_rules
         ),
+        items.placeholders(desk),
+        _numbers_only(baskets) if not recipe.taxonomy_name else None,
         _summary(record, baskets),
         card(
             "How it was read",
@@ -133,6 +135,14 @@ def _doubts(record: DataRecord) -> Component:
     words = box("grow", html.Strong("This file can be read in more than one way."), *doubts, html.P(advice))
     confirming = button("The guess is right", does(confirm_reading, problem=_PROBLEM), symbol="check2")
     return notice(box("row-of", words, confirming, id="doubts"), tone="warning")
+
+
+def _numbers_only(baskets: Baskets) -> Component | None:
+    if not all(name.isdigit() for name in baskets.nodes.names):
+        return None
+    words = "The items are only numbers. A table of products can give them names and categories."
+    naming = upload_button("Add the names", "taxonomy", _PROBLEM)
+    return notice(box("row-of", html.Span(words, className="grow"), naming))
 
 
 def _summary(record: DataRecord, baskets: Baskets) -> Component:

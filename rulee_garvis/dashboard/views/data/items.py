@@ -8,12 +8,12 @@ import dash_bootstrap_components as dbc
 from dash import Input, Output, html
 from dash.development.base_component import Component
 
-from rulee_garvis.dashboard.components.controls import box, button, card, field, icon_button, problem
+from rulee_garvis.dashboard.components.controls import box, button, card, field, icon_button, notice, problem
 from rulee_garvis.dashboard.components.pickers import NodePicker
 from rulee_garvis.dashboard.views.data.previews import scrolling
 from rulee_garvis.dashboard.views.data.rereading import can_reread, record_of, reread
 from rulee_garvis.dashboard.wiring import Attributes, Wiring, does
-from rulee_garvis.dashboard.words import counted, percent
+from rulee_garvis.dashboard.words import counted, listed, percent
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.nodes import fold
 from rulee_garvis.study.desk import Desk
@@ -21,6 +21,7 @@ from rulee_garvis.study.desk import Desk
 _MAX_LISTED = 40
 _PICKER = NodePicker("exclude-names")
 _PROBLEM = "exclude-problem"
+_PLACEHOLDERS = ("none", "null", "nan", "n/a", "na", "unknown", "-", "?")
 
 
 def layout(desk: Desk) -> Component:
@@ -42,6 +43,20 @@ def layout(desk: Desk) -> Component:
     )
 
 
+def placeholders(desk: Desk) -> Component | None:
+    """Offers to exclude the items that may only say that there was no item."""
+    nodes = desk.contents.nodes
+    found = (nodes.find(word) for word in _PLACEHOLDERS)
+    names = [nodes[node].name for node in found if node is not None and node < nodes.n_items]
+    if not names or not can_reread(desk):
+        return None
+    words = (
+        f"{listed([f'“{name}”' for name in names])} may stand for no item at all, but will turn up in rules."
+    )
+    excluding = button(f"Exclude {listed(names)}", does(exclude_items, names=names))
+    return notice(box("row-of", html.Span(words, className="grow"), excluding), tone="warning")
+
+
 def removable(words: str, title: str, removing: Attributes | None) -> Component:
     cross = icon_button("x", title, removing) if removing else None
     return html.Span([html.Span(words, title=words), cross], className="filter-chip")
@@ -55,8 +70,8 @@ def excluded(desk: Desk) -> Component:
         )
         for name in names
     ]
-    listed = box("row-of", html.Span("Excluded", className="label"), *chips) if chips else None
-    return box("stack tight unless-empty", listed, problem(_PROBLEM))
+    row = box("row-of", html.Span("Excluded", className="label"), *chips) if chips else None
+    return box("stack tight unless-empty", row, problem(_PROBLEM))
 
 
 def frequency(name: str, count: int, largest: int, total: int, tool: Any = None) -> Component:

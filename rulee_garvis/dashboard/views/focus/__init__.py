@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import dash_bootstrap_components as dbc
+import numpy as np
 from dash import Input, Output, html
 from dash.development.base_component import Component
 
@@ -32,7 +33,7 @@ from rulee_garvis.dashboard.wiring import FOCUS_CHANGED, REVIEW_CHANGED, Reply, 
 from rulee_garvis.engine.measures import find
 from rulee_garvis.study.columns import SUBJECTIVE
 from rulee_garvis.study.desk import Desk
-from rulee_garvis.study.filters import Filter, Sql, digest, is_subjective
+from rulee_garvis.study.filters import Drop, Filter, Sql, digest, is_subjective
 from rulee_garvis.study.focus import Focus
 from rulee_garvis.study.scope import Scope
 
@@ -47,6 +48,8 @@ _TOOLS: dict[str, tuple[str, Callable[[Desk], Any]]] = {
     "sql": ("SQL", sql.layout),
 }
 _NAMING = "name"
+_RARE = 30  # baskets; with rules below this, the highest lifts belong to the rarest
+_BUNCHED = 25  # the highest support over the median; past this a plain axis hides most rules
 
 
 def tally(desk: Desk) -> str:
@@ -58,8 +61,9 @@ def layout(desk: Desk) -> list[Component]:
     if not desk.rules.nodes.has_taxonomy:
         del tools["taxonomy"]
     purpose = "Filter the rules, then draw around the ones that deserve an expert’s eye."
+    plot = _PLOT.layout(desk, height="clamp(300px, 100vh - 450px, 620px)", log_x=_is_bunched(desk))
     return [
-        scope_store(_PLOT.scope, Scope()),
+        scope_store(_PLOT.scope, Scope(ranked_by="fisher_p" if _has_rare_rules(desk) else "")),
         page_head("Focus", purpose, step_link(desk, "review", "Review", "plain")),
         card(
             None,
@@ -73,8 +77,30 @@ def layout(desk: Desk) -> list[Component]:
             html.Div(id="focus-filters"),
             class_name="filters",
         ),
-        card(None, _PLOT.layout(desk, height="clamp(300px, 100vh - 450px, 620px)"), _TABLE.layout()),
+        card(None, plot, _TABLE.layout()),
     ]
+
+
+def _has_rare_rules(desk: Desk) -> bool:
+    return bool(desk.rules.count.min(initial=_RARE) < _RARE)
+
+
+def _is_bunched(desk: Desk) -> bool:
+    counts = desk.rules.count
+    return _has_rare_rules(desk) and bool(counts.max() > _BUNCHED * np.median(counts))
+
+
+def _chance(desk: Desk) -> Component | None:
+    """Says how much of the focus set luck could explain, where that is a real risk."""
+    if not _has_rare_rules(desk):
+        return None
+    total, sound = desk.in_focus.sum(), np.count_nonzero(desk.in_focus & desk.passing(Drop("chance")))
+    if sound == total:
+        return None
+    share = f"{total - sound:,} of these {total:,} rules" if sound else "Any of these rules"
+    words = html.Span(f"{share} could be chance. The table starts with the surest.", className="caption")
+    hiding = does(builder.hide_weak_rules, reason="chance", hidden=True)
+    return box("row-of", words, button(f"Keep the other {sound:,}", hiding, look="quiet") if sound else None)
 
 
 def _tool_pane(desk: Desk, tool: str | None) -> Any:
@@ -106,6 +132,7 @@ def _filters(desk: Desk, *plotted: str) -> Any:
     against = select("focus-against", against_options(desk), focus.against)
     return [
         box("row-of applied", *chips, html.Span(left, className="caption")) if chips or removed else None,
+        _chance(desk),
         *(
             notice(f"“{broken}” is not applied. {why}", tone="warning")
             for broken, why in desk.filtered.problems.items()
@@ -149,7 +176,9 @@ def _sets_menu(desk: Desk) -> Component:
     )
 
 
-def _table_measures(_desk: Desk, *plotted: str) -> list[str]:
+def _table_measures(desk: Desk, *plotted: str) -> list[str]:
+    if _has_rare_rules(desk):  # "6 baskets" warns where a support of 0.00063 does not
+        plotted = tuple("count" if name == "support" else name for name in plotted)
     return [name for name in dict.fromkeys(plotted) if find(name)]
 
 

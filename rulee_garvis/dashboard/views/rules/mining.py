@@ -100,7 +100,7 @@ def layout(desk: Desk) -> Component:
         "about": (
             _LABELS["about"],
             settings.about or DEFAULT_ABOUT,
-            "The best supported; ties can add a few.",
+            "The commonest; ties add more.",
         ),
         "min_support": ("Least support, %", support, "Baskets that hold both sides."),
         "min_count": (_LABELS["min_count"], count, "Baskets that hold both sides."),
@@ -128,7 +128,7 @@ def layout(desk: Desk) -> Component:
                 field(
                     _LABELS["max_length"],
                     number_box("mine-max_length", settings.max_length),
-                    "Items on both sides.",
+                    "Items, both sides together.",
                 ),
             ),
             _levels(settings, baskets.nodes.has_taxonomy),
@@ -202,7 +202,9 @@ def mine(desk: Desk, basis: Basis, all_levels: bool, **typed: float | Sequence[s
     )
     with refusing_in(on_screen):
         settings = MiningSettings(all_levels=all_levels, **fields)
-    desk.study.prepare("Mining", refusing_in(on_screen)(partial(preparing.mine_rules, settings=settings)))
+    untouched = settings == _FIRST_SETTINGS and desk.contents.recipe.mining is None
+    mining = preparing.mine_first_rules if untouched else preparing.mine_rules
+    desk.study.prepare("Mining", refusing_in(on_screen)(partial(mining, settings=settings)))
 
 
 def wire(ui: Wiring) -> None:
