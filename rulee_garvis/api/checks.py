@@ -1,15 +1,15 @@
 """Checking a call once, at the public edge, so that a slip gets an InputError and not a traceback."""
 
-import difflib
 import inspect
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from numbers import Integral, Real
 from os import PathLike
-from typing import Any, ParamSpec, TypeVar
+from types import NoneType
+from typing import Any, ParamSpec, TypeVar, get_args
 
 from rulee_garvis.engine.baskets import Baskets
-from rulee_garvis.engine.errors import InputError
+from rulee_garvis.engine.errors import InputError, require_known
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.rules import RuleSet
 from rulee_garvis.engine.taxonomy import Taxonomy
@@ -47,7 +47,8 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
         except TypeError as error:
             raise InputError(f"{function.__name__}: {error}. It takes {', '.join(parameters)}.") from None
         for name, value in given.items():
-            if value is not None or "None" not in str(parameters[name].annotation):
+            kinds = get_args(parameters[name].annotation)
+            if Any not in kinds and (value is not None or NoneType not in kinds):
                 require_type(name, value)
         return function(*arguments, **options)
 
@@ -58,10 +59,3 @@ def require_type(name: str, value: object) -> None:
     kind, words = _TAKES.get(name, (object, ""))
     if not isinstance(value, kind):
         raise InputError(f"{name} takes {words}, not {type(value).__name__}.")
-
-
-def require_known(options: Iterable[str], known: Collection[str], purpose: str) -> None:
-    for name in options:
-        if name not in known:
-            near = difflib.get_close_matches(name, known) or known
-            raise InputError(f"There is no option {name!r} for {purpose}. Try {', '.join(near)}.")

@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import pandas as pd
 
-from rulee_garvis.api.checks import checked, require_known, require_type
+from rulee_garvis.api.checks import checked, require_type
 from rulee_garvis.engine import frames
 from rulee_garvis.engine.baskets import Baskets
+from rulee_garvis.engine.errors import InputError, require_known
 from rulee_garvis.engine.measures import ranking, values
 from rulee_garvis.engine.notebook import SHOWN_ROWS, html_table
 from rulee_garvis.engine.progress import Progress
@@ -52,6 +53,14 @@ class Rules(RuleSet):
         """The rules in the shape that mlxtend's ``association_rules`` returns."""
         return frames.to_mlxtend(self)
 
+    def sources_frame(self) -> pd.DataFrame:
+        """One row for each rule that ``generalize`` replaced, after the general rule that stands for it."""
+        if self.sources is None:
+            raise InputError("These rules were not generalized, so they replace none. Call generalize first.")
+        specific, members = self.sources
+        general = frames.to_frame(self.take(members.owners), [])[["lhs", "rhs"]].add_prefix("general_")
+        return general.join(frames.to_frame(specific.take(members.values)))
+
     @checked
     def write(
         self,
@@ -66,7 +75,9 @@ class Rules(RuleSet):
         write_rules(self, path, format=format, measures=measures)
 
 
-def mine(baskets: Baskets | Any, *, progress: Progress | None = None, **settings: Any) -> Rules:
+@checked
+@checked
+def mine(baskets: Any, *, progress: Progress | None = None, **settings: Any) -> Rules:
     """Find the rules in ``baskets``. ``settings`` are the fields of ``MiningSettings``.
 
     A Spark DataFrame of order lines is mined on Spark, and also takes ``basket``, ``item``, ``quantity`` and
@@ -76,7 +87,6 @@ def mine(baskets: Baskets | Any, *, progress: Progress | None = None, **settings
     from rulee_garvis.formats import spark
 
     on_spark = spark.is_spark_frame(baskets)
-    require_type("progress", progress or Progress())
     reading = {name: settings.pop(name) for name in _ABOUT_LINES if on_spark and name in settings}
     require_known(settings, [option.name for option in fields(mining.MiningSettings)], "mining")
     if not on_spark:
@@ -95,7 +105,7 @@ def generalize(
     gain: float = 0.0,
     progress: Progress | None = None,
 ) -> Rules:
-    """Merge rules up the taxonomy. The result's ``sources`` lists what each general rule stands for."""
+    """Merge rules up the taxonomy. The result's ``sources_frame`` lists what each general rule stands for."""
     from rulee_garvis.engine import generalize as merging
 
     return Rules._of(merging.generalize(rules, side=side, measure=measure, gain=gain, progress=progress))
