@@ -154,7 +154,7 @@ def _filter_chip(condition: Filter, broken: bool) -> Component:
     return html.Span([label, remove], className="filter-chip" + " broken" * broken, title=str(condition))
 
 
-def _sets_menu(desk: Desk) -> Component:
+def _sets_menu(desk: Desk) -> Any:
     saved = [
         box(
             "row-of saved-set",
