@@ -107,7 +107,7 @@ def sampling_loss(rules: RuleSet) -> Figure:
     matrix = incidence(rules, "transactions")
 
     def mean_distance(found: Clusters) -> float:
-        return float(jaccard(matrix, matrix[found.medoids])[np.arange(len(rules)), found.labels].mean())
+        return float(jaccard(matrix, matrix[found.medoids])[np.arange(len(rules)), found.labels - 1].mean())
 
     exact = parcom(rules)
     loss = mean_distance(parcom(rules, max_exact=exact.n_itemsets // 4)) / mean_distance(exact) - 1

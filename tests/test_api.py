@@ -74,7 +74,7 @@ def test_clustering(rules, tmp_path):
     found = rg.parcom(focus, measure="lift", algorithm="pam", similarity="transactions", k=15, h=15, m=3)
     assert found.reduction == pytest.approx(1 - np.isin(found.labels, found.shown).mean())
     assert all(0 <= share <= 1 for share in (found.top_coverage, found.next_coverage))
-    assert isinstance(found.rules_of(0), rg.Rules)
+    assert isinstance(found.rules_of(1), rg.Rules)
     found.write(tmp_path / "groups.csv")
     assert pd.read_csv(tmp_path / "groups.csv")["cluster"].tolist() == found.labels.tolist()
     assert found.rules_frame()["shown"].sum() == found.sizes[found.shown].sum()
@@ -107,7 +107,7 @@ def test_comparing_every_group_agrees_with_one_at_a_time(stores):
         assert alone.drop("p_adjusted").equals(row.drop(["group", "p_adjusted"]))
     assert table["p_adjusted"].min() == pytest.approx(3 * table["p_value"].min(), abs=0)
     assert rg.compare(stores, by="store", group="south", against="west")["p_value"].tolist() == [1]
-    assert rg.compare(stores, rg.read_baskets([["tea", "oat"]] * 50))["verdict"].tolist() == ["vanished"]
+    assert rg.compare(stores, rg.read_baskets([["tea", "oat"]] * 50))["verdict"].tolist() == ["absent"]
     assert len(rg.compare(stores.query("lift < 0"), by="store")) == 0
 
 
@@ -198,3 +198,16 @@ def test_every_public_name_is_documented():
     ]
     names = [getattr(rg, name).__name__ for name in rg.__all__] + [name for name in own if name[0] != "_"]
     assert [name for name in names if not re.search(rf"`(\w+\.)?{name}[`(]", DOCS)] == []
+
+
+def test_generalized_rules_list_what_they_replace():
+    rows = [["apple", "jam"], ["pear", "jam"]] * 2 + [["pear"], ["oats"]]
+    baskets = rg.read_baskets(rows, taxonomy={"fruit": ["apple", "pear"]})
+    rules = rg.mine(baskets, min_count=2, rhs_only="jam")
+    table = rg.generalize(rules).sources_frame()
+    assert sorted(zip(table.general_lhs, table.lhs, strict=True)) == [
+        (("fruit*",), ("apple",)),
+        (("fruit*",), ("pear",)),
+    ]
+    with pytest.raises(rg.InputError, match="generalize first"):
+        rules.sources_frame()

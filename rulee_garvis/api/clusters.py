@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import wraps
 from os import PathLike
-from typing import Any, ParamSpec
+from typing import ParamSpec
 
 import pandas as pd
 
@@ -24,8 +24,8 @@ class Clusters(method.Clusters):
 
     @checked
     def rules_frame(self, measures: str | Sequence[str] | None = None) -> pd.DataFrame:
-        """One row a rule, as in ``Rules.to_frame``, with its cluster and whether that is shown."""
-        return frames.to_frame(self.rules, measures, self._membership)
+        """One row a rule, as in ``Rules.to_frame``, with the columns cluster, shown and top."""
+        return frames.to_frame(self.rules, measures, self.membership)
 
     @checked
     def write(
@@ -35,14 +35,10 @@ class Clusters(method.Clusters):
         measures: str | Sequence[str] | None = None,
         format: str | None = None,
     ) -> None:
-        """Write every rule, as ``Rules.write`` does, with its cluster and whether that is shown."""
+        """Write every rule, as ``Rules.write`` does, with the columns cluster, shown and top."""
         from rulee_garvis.formats.rules import write_rules
 
-        write_rules(self.rules, path, format=format, measures=measures, extra=self._membership)
-
-    @property
-    def _membership(self) -> dict[str, Any]:
-        return {"cluster": self.labels, "shown": self.is_shown}
+        write_rules(self.rules, path, format=format, measures=measures, extra=self.membership)
 
 
 def _public(function: Callable[Arguments, method.Clusters]) -> Callable[Arguments, Clusters]:

@@ -31,8 +31,7 @@ class Clustering:
             raise InputError("There are no rules to cluster. Lower the thresholds, or widen the query.")
         if self._suggest:
             return parcom_suggest(rules, **self._typed, progress=progress)
-        usual: dict[str, Any] = {"similarity": "items"} if rules.baskets is None else {}
-        return parcom(rules, **usual | self._typed, progress=progress)
+        return parcom(rules, **self._typed, progress=progress)
 
     @staticmethod
     def describe(found: Clusters) -> str:
@@ -46,11 +45,6 @@ class Clustering:
 
     def listing(self, found: Clusters) -> tuple[RuleSet, dict[str, Any]]:
         """The rules cluster by cluster, those to read first, with columns that say where each belongs."""
-        rest = () if self._shown_only else np.setdiff1d(np.arange(len(found)), found.shown)
-        rows = np.concatenate([found.rows_of(cluster) for cluster in (*found.shown, *rest)])
-        columns = {
-            "cluster": found.labels[rows],
-            "shown": found.is_shown[rows],
-            "top": np.isin(rows, found.top_rows),
-        }
-        return found.rules.take(rows), columns
+        clusters = found.shown if self._shown_only else found.sizes.index
+        rows = np.concatenate([found.rows_of(cluster) for cluster in clusters])
+        return found.rules.take(rows), {name: column[rows] for name, column in found.membership.items()}

@@ -1,4 +1,4 @@
-"""Rules as Arrow tables and pandas DataFrames."""
+"""Rules as pandas DataFrames and Arrow columns."""
 
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
@@ -23,13 +23,6 @@ _MLXTEND_MEASURES = (
     *("antecedent support", "consequent support", "support", "confidence", "lift", "leverage"),
     *("conviction", "zhangs_metric", "jaccard", "certainty", "kulczynski"),
 )
-
-
-def to_arrow(rules: RuleSet, measures: MeasureNames = None, extra: ExtraColumns = None) -> pa.Table:
-    """The columns of ``to_frame``, with lists of names for sides and nulls for undefined values."""
-    sides = {"lhs": name_lists(rules.lhs, rules.nodes), "rhs": name_lists(rules.rhs, rules.nodes)}
-    columns = value_columns(rules, measures, extra)
-    return pa.table(sides | {name: pa.array(column, from_pandas=True) for name, column in columns.items()})
 
 
 def to_frame(rules: RuleSet, measures: MeasureNames = None, extra: ExtraColumns = None) -> pd.DataFrame:

@@ -90,7 +90,9 @@ def _checked(rules: RuleSet, side: str, measure: str, gain: float) -> Baskets:
             "Load them together with their baskets and a taxonomy."
         )
     if not rules.nodes.has_taxonomy:
-        raise InputError("Generalizing needs categories. Load a taxonomy with the baskets, and mine again.")
+        raise InputError(
+            "Generalizing needs categories. Load a taxonomy with the baskets, then mine or import again."
+        )
     return rules.baskets
 
 

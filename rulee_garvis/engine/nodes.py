@@ -16,11 +16,21 @@ from rulee_garvis.engine.ragged import Ragged
 
 ITEM_PREFIX = "i:"
 CATEGORY_PREFIX = "c:"
+# Curly quotes, full-width letters and digits, and characters that cannot be seen.
+_PLAIN = {
+    **str.maketrans("‘’\u02bc“”", "'''\"\"", "\u00ad\u200b\u2060\ufeff"),
+    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},
+}
 
 
 def fold(text: str) -> str:
-    """``text`` with case, spacing and the encoding of accents evened out."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    """``text`` with case, spacing, quotes and the encoding of letters evened out.
+
+    Saved judgements find their rules by keys made with this, so it must never change.
+    """
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_PLAIN)
+    return " ".join(text.casefold().split())
 
 
 def item_key(code_or_name: str) -> str:

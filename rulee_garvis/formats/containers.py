@@ -177,7 +177,7 @@ def _scan(
             accented = accented or _from_first_accent(block)
             if not whole and size > len(start):
                 break
-    if not start.strip():
+    if not start or start.isspace():
         raise InputError(f"{name} is empty. Choose a file that holds data.")
     return Content(name, reopen, start, size, accented)
 

@@ -28,6 +28,8 @@ _CODES = re.compile(r"\d+( +\d+)*\s*")
 
 
 class DelimitedSource(Source):
+    well_quoted = False  # whether its writer is known to close every quote
+
     def __init__(self, content: Content, encoding: str, separator: str | None, progress: Progress) -> None:
         super().__init__(content.name)
         self._content, self._encoding, self._progress = content, encoding, progress
@@ -56,9 +58,12 @@ class DelimitedSource(Source):
                 f"A row of {self.name} does not fit its {width} columns ({error}). Put quotes round any "
                 "value that holds the separator, or set layout to 'baskets' if each row is a basket."
             ) from None
-        with ThreadPoolExecutor(2) as pool:
-            columns = list(pool.map(_join_chunks, chunks))
-        pa.default_memory_pool().release_unused()
+        if self._content.is_held:
+            columns = list(map(_join_chunks, chunks))
+        else:
+            with ThreadPoolExecutor(2) as pool:
+                columns = list(pool.map(_join_chunks, chunks))
+            pa.default_memory_pool().release_unused()
         self._check_quotes(columns)
         return columns
 
@@ -75,6 +80,10 @@ class DelimitedSource(Source):
         self._check_quotes([cells.values])
         return cells
 
+    @cached_property
+    def _may_be_quoted(self) -> bool:
+        return not self._content.is_held or b'"' in self._content.start
+
     def _split(self, block: str) -> Cells:
         if '"' in block:
             return cells_of_rows(list(self._parse(io.StringIO(block), self._separator)))
@@ -84,7 +93,7 @@ class DelimitedSource(Source):
         names = [str(position) for position in range(width)]
         content = self._content
         longest_line = 4 * max(map(len, self._lines))
-        block_size = max(BLOCK // 8 if content.is_held else BLOCK // 2, longest_line)
+        block_size = max(content.size // 4 if content.is_held else BLOCK // 2, longest_line, BLOCK // 64)
         settings = (
             arrow_csv.ReadOptions(
                 column_names=names,
@@ -94,7 +103,7 @@ class DelimitedSource(Source):
             ),
             arrow_csv.ParseOptions(
                 delimiter=self._separator,
-                newlines_in_values=True,
+                newlines_in_values=self._may_be_quoted,
                 ignore_empty_lines=False,
                 pad_short_rows=True,
             ),
@@ -126,7 +135,7 @@ class DelimitedSource(Source):
 
     def _check_quotes(self, columns: list[Column]) -> None:
         """Refuse a stray quote, which swallows the rows after it into one cell."""
-        if self._content.is_held and b'"' not in self._content.start:
+        if self.well_quoted or not self._may_be_quoted:
             return
         for column in columns:
             for text in column.labels.filter(pc.match_substring(column.labels, "\n")).to_pylist():

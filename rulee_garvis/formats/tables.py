@@ -19,6 +19,7 @@ from rulee_garvis.formats.values import NO, NO_NUMBER, YES, is_number
 Row = list[str]
 CODE_FENCE = "```"
 _MOST_TITLE_ROWS = 20
+_RULER = re.compile(r"[-=:+ ]*[-=]{3}[-=:+ ]*")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
 
 
@@ -156,8 +157,10 @@ def _rows_equal_to(row: Row, columns: list[Column]) -> IntArray:
 
 
 def _drop_margins(kept: BoolArray, columns: list[Column], head: Head, findings: Findings) -> None:
-    """Unmark a row of units under the header, and totals or a remark at the foot."""
-    if _starts_with_units(head):
+    """Unmark a ruled line or units under the header, and totals or a remark at the foot."""
+    if all(map(_RULER.fullmatch, filter(None, head.rows[0]))):
+        kept[np.argmax(kept)] = False
+    elif _starts_with_units(head):
         findings.notes.append(
             f"The row of units under the header was skipped ({some(filter(None, head.rows[0]))})."
         )

@@ -29,6 +29,7 @@ from rulee_garvis.formats.values import holds_dates, holds_flags, holds_numbers
 TaxonomyData = Data | Mapping[Any, Any] | Taxonomy
 _RANKS = {"subcategory": 0, "aisle": 1, "category": 1, "department": 2, "dept": 2}
 _FACETS = {"brand", "supplier", "manufacturer", "vendor", "type", "marke", "marque", "marca"}
+_ARROWS = {">", "<", "->", "=>", "→", "-", "=", "/"}  # between names, as in "dairy > milk"
 _MISSED = "Items that the taxonomy gives no category"
 
 
@@ -51,6 +52,9 @@ def read_taxonomy(
     head = _find_head(opened)
     table = read_table(opened, head)
     names_split = opened.settled.get("separator") == " " and any(len(row) != head.width for row in head.rows)
+    table = {
+        name: column for name, column in table.items() if not _ARROWS.issuperset(column.examples(2) or [""])
+    }
     if len(table) < 2 or (names_split and not separator):
         raise InputError(
             f"{opened.name} has one column. A taxonomy needs child,parent pairs, or an item and its "

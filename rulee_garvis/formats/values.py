@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ _DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|\d\d?[- ][A-
 _DATE = re.compile(rf"({_DAY}|[A-Za-z]{{3,9}} \d\d?, \d{{4}})(?=$|[ T]\d\d?:)")
 
 
+@lru_cache(maxsize=4096)  # the guesses ask about the same few cells many times
 def is_number(text: str) -> bool:
     return text.isdecimal() or bool(_NUMBER.fullmatch(re.sub(_DECORATION, "", text)) and not is_date(text))
 

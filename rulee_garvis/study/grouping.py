@@ -101,27 +101,13 @@ class Grouping:
         return range(1, len(self.found.shown) + 1)
 
     @cached_property
-    def _labels(self) -> IntArray:
-        """The engine's label of clusters 1, 2, 3 …"""
-        return np.concatenate([self.found.shown, np.setdiff1d(np.arange(len(self)), self.found.shown)])
-
-    @cached_property
-    def number_of_label(self) -> IntArray:
-        return (np.argsort(self._labels) + 1).astype(np.int16)
-
-    @cached_property
     def numbers(self) -> IntArray:
         """The cluster of each rule in the pool."""
-        return self.number_of_label[self.found.labels]
+        return self.found.labels.astype(np.int16)
 
     @property
     def top_rows(self) -> IntArray:
         return self.pool.rows[self.found.top_rows]
-
-    def label_of(self, number: int) -> int:
-        if not 1 <= number <= len(self):
-            raise InputError(f"There is no cluster {number}. They are numbered 1 to {len(self)}.")
-        return int(self._labels[number - 1])
 
     def numbers_at(self, rows: IntArray) -> IntArray:
         """The cluster of each of the study's ``rows``, or 0 outside the pool."""
@@ -130,7 +116,7 @@ class Grouping:
 
     def rows_of(self, number: int) -> IntArray:
         """A cluster's rows among the study's rules, best first."""
-        return self.pool.rows[self.found.rows_of(self.label_of(number))]
+        return self.pool.rows[self.found.rows_of(number)]
 
     def name(self, number: int) -> str:
         """Cluster 2 splits into 2a and 2b, and 2a into 2a1 and 2a2."""
@@ -139,21 +125,21 @@ class Grouping:
 
     def profile(self, number: int) -> Profile:
         if number not in self._profiles:
-            found, label = self.found, self.label_of(number)
+            found = self.found
             self._profiles[number] = Profile(
-                " · ".join(node.name for node in found.label_items(label)),
-                int(found.sizes[label]),
-                int(self.pool.rows[found.medoids[label]]),
-                self.pool.rows[self._best_unlike(label)],
-                int((found.labels[found.top_rows] == label).sum()),
-                found.commonest_items(label, 4),
+                " · ".join(node.name for node in found.label_items(number)),
+                int(found.sizes[number]),
+                int(self.pool.rows[found.medoids[number]]),
+                self.pool.rows[self._best_unlike(number)],
+                int((found.labels[found.top_rows] == number).sum()),
+                found.commonest_items(number, 4),
             )
         return self._profiles[number]
 
-    def _best_unlike(self, label: int) -> list[int]:
+    def _best_unlike(self, number: int) -> list[int]:
         first_with: dict[frozenset[int], int] = {}
         rules = self.pool.rules
-        for place in map(int, self.found.rows_of(label)):
+        for place in map(int, self.found.rows_of(number)):
             first_with.setdefault(frozenset([*rules.lhs[place], *rules.rhs[place]]), place)
             if len(first_with) == _BEST_ON_A_CARD:
                 break
@@ -163,7 +149,7 @@ class Grouping:
         """A cluster as a pool of its own."""
 
         def gather() -> Pool:
-            places = np.sort(self.found.rows_of(self.label_of(number)))
+            places = np.sort(self.found.rows_of(number))
             pool, first_look = self.pool, self.pool.first_look + len(self.shown)
             return Pool(
                 pool.rows[places], pool.rules.take(places), self.name(number), pool.depth + 1, first_look

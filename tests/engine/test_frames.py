@@ -4,7 +4,7 @@ import pytest
 from mlxtend.frequent_patterns import apriori, association_rules
 
 from rulee_garvis.engine.errors import InputError
-from rulee_garvis.engine.frames import to_arrow, to_frame, to_mlxtend
+from rulee_garvis.engine.frames import to_frame, to_mlxtend
 from rulee_garvis.engine.measures import available
 from tests.builders import make_baskets, make_rules
 
@@ -36,20 +36,13 @@ def test_extra_columns_go_by_position():
     extra = {"note": pd.Series(["a", "b"], index=[1, 0]), "conforming": np.array([0.5, 1])}
     frame = to_frame(RULES, ["conforming"], extra)
     assert frame[["note", "conforming"]].to_numpy().tolist() == [["a", 0.5], ["b", 1]]
-    assert to_arrow(RULES, [], extra)["note"].to_pylist() == ["a", "b"]
     with pytest.raises(InputError, match="1 values for 2 rules"):
         to_frame(RULES, extra={"note": ["a"]})
     with pytest.raises(InputError, match="another name"):
         to_frame(RULES, extra={"count": [1, 2]})
 
 
-def test_arrow_has_lists_and_nulls():
-    assert to_arrow(RULES, ["conviction"]).to_pylist()[1] == dict(
-        zip([*FIXED, "conviction"], [["fig"], ["bag"], 2, 2, 4, None], strict=True)
-    )
-
-
-@pytest.mark.parametrize("convert", [to_frame, to_arrow, to_mlxtend])
+@pytest.mark.parametrize("convert", [to_frame, to_mlxtend])
 def test_no_rules(convert):
     assert convert(make_rules(BASKETS, [])).shape == (0, convert(RULES).shape[1])
 

@@ -10,7 +10,7 @@ import pytest
 
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.formats import ReadOptions, containers, delimited, preview, read_baskets
-from tests.formats.reading import contents, noted, read, save, settled
+from tests.formats.reading import contents, read, save, settled
 
 LINES = pd.DataFrame(
     {
@@ -129,10 +129,12 @@ def test_short_western_european_files(tmp_path, encoding, name):
     )
 
 
-def test_another_encoding_is_an_option_that_the_notes_point_to(tmp_path):
-    path = save(tmp_path, "хлеб,сыр / сыр", encoding="cp1251")
-    assert noted(read(path), "set encoding")
-    assert contents(read(path, encoding="cp1251")) == "сыр,хлеб; сыр"
+@pytest.mark.parametrize(("name", "encoding"), [("хлеб", "cp1251"), ("masło żółte", "cp1250")])
+def test_another_code_page_is_refused_with_the_option_that_reads_it(tmp_path, name, encoding):
+    path = save(tmp_path, f"order,item / 1,{name}", encoding=encoding)
+    with pytest.raises(InputError, match=f"Set encoding.*{encoding}"):
+        read_baskets(path)
+    assert contents(read_baskets(path, encoding=encoding)) == name
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])

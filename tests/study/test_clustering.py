@@ -85,10 +85,10 @@ def test_it_is_parcom_on_the_focus_set_numbered_shown_first(study, mined):
     grouping, rows = worked_out(study), np.flatnonzero(Desk(study).in_focus)
     expected = parcom(mined.take(rows), k=9, similarity="items", measure="leverage")
     assert 0 < len(rows) < len(mined)
-    for number, label in enumerate(expected.to_frame()["cluster"], 1):
+    for number in expected.to_frame()["cluster"]:
         scope = Scope(clusters=InClusters(grouping.id, (number,)))
-        assert Desk(study).excerpt(scope).rows.tolist() == rows[expected.labels == label].tolist()
-        assert grouping.profile(number).medoid == rows[expected.medoids[label]]
+        assert Desk(study).excerpt(scope).rows.tolist() == rows[expected.labels == number].tolist()
+        assert grouping.profile(number).medoid == rows[expected.medoids[number]]
 
 
 def test_judging_keeps_the_clusters_and_counts_what_it_removed(study):
@@ -240,9 +240,7 @@ def test_the_figures_are_valid_and_a_large_map_is_thinned(study, monkeypatch):
     assert set(grouping.top_rows) <= points
     assert len(points) <= 120
     assert f"{len(points)} of {len(excerpt):,}" in caption
-    tree = figures.tree(
-        dendrogram(grouping.found), lambda label: cluster_look(grouping, grouping.number_of_label[label])
-    )
+    tree = figures.tree(dendrogram(grouping.found), lambda number: cluster_look(grouping, number))
     for figure in (drawn, tree, figures.against_k(sweep, 7, 15)):
         assert go.Figure(figure.to_dict()).data
 

@@ -89,7 +89,7 @@ def against_k(sweep: pd.DataFrame, k: int, h: int) -> go.Figure:
 
 
 def tree(drawn: Dendrogram, look_of: Callable[[int], Look]) -> go.Figure:
-    """``look_of`` takes the engine's label of a cluster. Each leaf stands for a branch of rules."""
+    """``look_of`` takes a cluster's number. Each leaf stands for a branch of rules."""
     strokes: dict[str, tuple[list[Any], list[Any]]] = {}
     for parent, pair in enumerate(drawn.children.tolist(), drawn.n_leaves):
         for child in pair:

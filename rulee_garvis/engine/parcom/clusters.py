@@ -17,7 +17,7 @@ from rulee_garvis.engine.rules import RuleSet
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clusters:
-    """Clusters are numbered from 0, largest first, so a number does not depend on the measure.
+    """Clusters are numbered from 1: the shown ones, best first, then the rest, largest first.
 
     There are ``settings.k`` of them, unless the rules have fewer kinds than that.
     """
@@ -26,8 +26,8 @@ class Clusters:
     settings: ClusterSettings
     ranking: Ranking
     labels: IntArray  # one a rule
-    medoids: IntArray  # the row of each cluster's most central rule
-    shown: IntArray  # cluster numbers, best first
+    medoids: "pd.Series[int]"  # by cluster, the row of its most central rule
+    shown: IntArray  # 1, 2 … up to m
     reduction: float  # the share of rules that is not shown
     top_coverage: float  # the share of the top h rules that is shown
     next_coverage: float  # the same for the next h; 1 if there are none
@@ -48,8 +48,9 @@ class Clusters:
         return self.sample_size is not None
 
     @cached_property
-    def sizes(self) -> IntArray:
-        return np.bincount(self.labels)
+    def sizes(self) -> "pd.Series[int]":
+        """By cluster, the number of its rules."""
+        return pd.Series(self._held(slice(None)), self.medoids.index)
 
     @cached_property
     def is_shown(self) -> BoolArray:
@@ -60,6 +61,12 @@ class Clusters:
     def top_rows(self) -> IntArray:
         """The top h rules, best first."""
         return self.ranking.block(0, self.settings.h)
+
+    @property
+    def membership(self) -> dict[str, IntArray | BoolArray]:
+        """The columns that an export adds: each rule's cluster, and whether it is shown and a top rule."""
+        is_top = np.isin(np.arange(len(self.rules)), self.top_rows)
+        return {"cluster": self.labels, "shown": self.is_shown, "top": is_top}
 
     @property
     def next_rows(self) -> IntArray:
@@ -73,9 +80,9 @@ class Clusters:
 
     def rows_of(self, cluster: int) -> IntArray:
         """The rows of a cluster's rules, best first."""
-        if cluster not in range(len(self)):
-            raise InputError(f"There is no cluster {cluster!r}. They are numbered 0 to {len(self) - 1}.")
-        return self.ranking.rows[self._ranks[cluster]]
+        if cluster not in range(1, len(self) + 1):
+            raise InputError(f"There is no cluster {cluster!r}. They are numbered 1 to {len(self)}.")
+        return self.ranking.rows[self._ranks[cluster - 1]]
 
     def rules_of(self, cluster: int) -> RuleSet:
         """A cluster's rules, in their order in the whole set."""
@@ -93,17 +100,17 @@ class Clusters:
         return [(self.rules.nodes[node], float(shares[node])) for node in _highest(shares, n)]
 
     def to_frame(self) -> pd.DataFrame:
-        """One row a cluster: the shown ones, best first, then the rest, largest first."""
-        order = np.concatenate([self.shown, np.setdiff1d(np.arange(len(self)), self.shown)])
+        """One row a cluster, in order."""
+        order = self.medoids.index.to_numpy()
         return pd.DataFrame(
             {
                 "cluster": order,
                 "shown": np.isin(order, self.shown),
-                "rules": self.sizes[order],
-                "top_rules": np.bincount(self.labels[self.top_rows], minlength=len(self))[order],
-                "next_rules": np.bincount(self.labels[self.next_rows], minlength=len(self))[order],
+                "rules": self.sizes.to_numpy(),
+                "top_rules": self._held(self.top_rows),
+                "next_rules": self._held(self.next_rows),
                 "label": [tuple(node.name for node in self.label_items(cluster)) for cluster in order],
-                "medoid": [str(self.rules.rule(row)) for row in self.medoids[order]],
+                "medoid": [str(self.rules.rule(row)) for row in self.medoids],
                 "best_rule": [str(self.rules.rule(self.rows_of(cluster)[0])) for cluster in order],
             }
         )
@@ -121,7 +128,7 @@ class Clusters:
         if len(self.next_rows):
             held += f" and {_next_phrase(self.is_shown[self.next_rows])}"
         return (
-            f"Read {groups}: {self.sizes[self.shown].sum():,} of {_counted(len(self.rules), 'rule')}. "
+            f"Read {groups}: {self.is_shown.sum():,} of {_counted(len(self.rules), 'rule')}. "
             f"{'It holds' if one else 'They hold'} {held}."
         )
 
@@ -146,7 +153,12 @@ class Clusters:
     @cached_property
     def _ranks(self) -> Ragged:
         """For each cluster, where its rules stand in the ranking."""
-        return Ragged.from_lengths(self.sizes, np.argsort(self.labels[self.ranking.rows], kind="stable"))
+        ranks = np.argsort(self.labels[self.ranking.rows], kind="stable")
+        return Ragged.from_lengths(self._held(slice(None)), ranks)
+
+    def _held(self, rows: IntArray | slice) -> IntArray:
+        """How many of these rules each cluster holds."""
+        return np.bincount(self.labels[rows], minlength=len(self) + 1)[1:]
 
     @cached_property
     def _all_node_counts(self) -> IntArray:

@@ -24,7 +24,7 @@ def parcom(
     *,
     measure: str = "lift",
     algorithm: str = "pam",
-    similarity: str = "transactions",
+    similarity: str | None = None,
     k: int = 15,
     h: int = 15,
     m: int = 3,
@@ -34,9 +34,11 @@ def parcom(
     """Put the rules in ``k`` clusters, and show the ``m`` that hold most of the top ``h`` by ``measure``.
 
     ``algorithm`` is "pam", "average", "complete" or "single". ``similarity`` is the Jaccard index of the
-    "transactions" that two rules match, or of their "items". Past ``max_exact`` distinct itemsets, a sample
-    is clustered. Distances take 4 bytes a pair of itemsets, and stay with ``rules`` for the next call.
+    "transactions" that two rules match (the default, given baskets), or of their "items". Past ``max_exact``
+    distinct itemsets, a sample is clustered. Distances take 4 bytes a pair of itemsets, and stay with
+    ``rules`` for the next call.
     """
+    similarity = similarities_for(rules)[0] if similarity is None else similarity
     settings = ClusterSettings(measure, algorithm, similarity, k, h, m, max_exact)
     return _clusters(rules, settings, rank_rules(rules, settings.measure), progress or Progress())
 
@@ -46,7 +48,7 @@ def parcom_sweep(
     *,
     measures: Iterable[str] = ("lift",),
     algorithm: str = "pam",
-    similarity: str = "transactions",
+    similarity: str | None = None,
     ks: Iterable[int] = range(6, 16),
     h: int = 15,
     m: int = 3,
@@ -56,6 +58,7 @@ def parcom_sweep(
     """What ``parcom`` gives for each measure and k: measure, k, reduction, top_coverage, next_coverage."""
     progress = progress or Progress()
     names = [measures] if isinstance(measures, str) else list(measures)
+    similarity = similarities_for(rules)[0] if similarity is None else similarity
     base = ClusterSettings("lift", algorithm, similarity, 1, h, m, max_exact)
     ks = [replace(base, k=k).k for k in (ks if isinstance(ks, Iterable) else [ks])]
     if not names or not ks:
@@ -101,10 +104,15 @@ def parcom_suggest(
     return found if merit(best)[0] == min_coverage else replace(found, missed_coverage=float(min_coverage))
 
 
+def similarities_for(rules: RuleSet) -> tuple[str, ...]:
+    """Those that can compare these rules, the default first."""
+    return ("items",) if rules.baskets is None else SIMILARITIES
+
+
 def _trials(
     rules: RuleSet, base: ClusterSettings, ranking: Ranking, progress: Progress
 ) -> Iterator[tuple[ClusterSettings, Outcome]]:
-    for similarity in SIMILARITIES if rules.baskets is not None else ("items",):
+    for similarity in similarities_for(rules):
         clusterer = clusterer_of(rules, replace(base, similarity=similarity), progress)
         # With m clusters or fewer, there is no choice to make among them.
         most = min(MAX_SUGGESTED_K, len(clusterer.points))
@@ -122,8 +130,11 @@ def _clusters(rules: RuleSet, settings: ClusterSettings, ranking: Ranking, progr
     clusterer = clusterer_of(rules, settings, progress)
     itemsets = clusterer.itemsets
     medoids, labels = clusterer.partition(settings.algorithm, settings.k, progress)
+    outcome = select(itemsets, labels, ranking, settings.h, settings.m)
     largest_first = np.argsort(-np.bincount(labels, itemsets.weights), kind="stable")
-    labels = np.argsort(largest_first)[labels]
+    reading_order = np.concatenate([outcome.shown, largest_first[~np.isin(largest_first, outcome.shown)]])
+    labels = np.argsort(reading_order)[labels] + 1
+    numbers = np.arange(1, len(reading_order) + 1)
 
     # Of the rules made of a medoid itemset, the best stands for the cluster.
     central = ranking.rows[np.isin(itemsets.of_rule[ranking.rows], medoids)]
@@ -133,8 +144,8 @@ def _clusters(rules: RuleSet, settings: ClusterSettings, ranking: Ranking, progr
         settings,
         ranking,
         labels[itemsets.of_rule],
-        central[best],
-        *select(itemsets, labels, ranking, settings.h, settings.m),
+        pd.Series(central[best], numbers),
+        *outcome._replace(shown=numbers[: len(outcome.shown)]),
         n_itemsets=len(itemsets),
         sample_size=len(clusterer.points) if clusterer.sampled else None,
     )

@@ -9,15 +9,19 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulee_garvis.engine.arrays import BoolArray
+from rulee_garvis.engine.arrays import BoolArray, FloatArray
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.nodes import Nodes, fold
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.formats.columns import Column, Table, as_text, find_column
 from rulee_garvis.formats.findings import Findings, some
+from rulee_garvis.formats.headings import role
 from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.values import NumberReader, holds_dates, read_dates
+
+_TEXT = pd.api.types.pandas_dtype("str")
+_SERIAL_ZERO = pd.Timestamp("1899-12-30")
 
 
 def attribute_frame(
@@ -35,11 +39,14 @@ def attribute_frame(
                 "Set day_first to read them."
             )
         elif name not in options.basket and (values := _as_numbers(column, numbers)) is not None:
+            if role(name) == "date" and _are_day_serials(days := np.asarray(values.astype(float))):
+                findings.notes.append(f"The numbers in {name!r} were read as Excel's dates.")
+                values = (_SERIAL_ZERO + pd.to_timedelta(days, "D")).round("s").as_unit("us").to_numpy()
             frame[name] = values.take(column.codes)
             continue
         labels = column.labels.cast(pa.large_string())
         labels = labels if column.blank < 0 else pc.if_else(pc.equal(labels, ""), None, labels)
-        frame[name] = pd.array(labels.take(column.codes), "str")
+        frame[name] = pd.array(labels.take(column.codes), _TEXT)
     return pd.DataFrame(frame, copy=False) if frame else pd.DataFrame()
 
 
@@ -89,6 +96,11 @@ def _as_numbers(column: Column, numbers: NumberReader) -> Any:
         return None
     whole = np.all(np.isnan(values) | (values == np.round(values)))
     return pd.Series(values).astype("Int64").array if whole else values
+
+
+def _are_day_serials(values: FloatArray) -> bool:
+    """Whether numbers are the days from 1982 to 2064, as a spreadsheet counts them."""
+    return bool(np.nanmin(values) >= 30_000 and np.nanmax(values) <= 60_000)
 
 
 def _matching(attribute: "pd.Series[Any]", values: tuple[str, ...]) -> BoolArray:

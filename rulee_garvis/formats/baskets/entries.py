@@ -1,5 +1,6 @@
 """What every layout is read into, and the step from there to ``Baskets``."""
 
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -53,7 +54,7 @@ def assemble(entries: Entries, merge_names: bool, findings: Findings) -> Baskets
 def _name_items(items: Column, merge_names: bool, findings: Findings) -> tuple[Nodes, IntArray]:
     """The items, and the item that each label stands for."""
     texts = items.texts
-    keys = [text if text.isdecimal() else fold(text) for text in texts]
+    keys = [text if text.isdecimal() and text.isascii() else fold(text) for text in texts]
     label_of = dict(zip(keys, range(len(keys)), strict=True))
     merged = set(items.respaced) & set(texts) if items.respaced else set()
     if len(label_of) < len(keys):
@@ -73,6 +74,6 @@ def _name_items(items: Column, merge_names: bool, findings: Findings) -> tuple[N
     item_of = dict(zip(ordered, range(len(ordered)), strict=True)) | {"": -1}
     names = [texts[label_of[key]] for key in ordered]
     if merge_names:
-        names = [" ".join(name.split()) for name in names]
+        names = [" ".join(unicodedata.normalize("NFC", name).split()) for name in names]
     nodes = Nodes.of_items(names, [ITEM_PREFIX + key for key in ordered])
     return nodes, np.fromiter(map(item_of.__getitem__, keys), np.int32, len(keys))

@@ -1,5 +1,6 @@
 """Which of the four layouts a table has."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from rulee_garvis.formats.baskets.header import (
     repeats_within_rows,
     slots,
 )
+from rulee_garvis.formats.baskets.typed import LABEL
 from rulee_garvis.formats.baskets.wide import id_columns
 from rulee_garvis.formats.columns import Column, Table
 from rulee_garvis.formats.findings import Findings, some
@@ -64,7 +66,8 @@ def leading_id(head: Head) -> tuple[str, ...]:
         name = head.names[0]
         return (name,) if role(name) in ("basket", "customer") or words(name) == ("id",) else ()
     firsts = [row[0] for row in head.rows]
-    if len(firsts) < 3 or len(set(firsts)) < len(firsts) or not all(map(is_code, firsts)):
+    numbered = all(is_code(first) or re.fullmatch(LABEL, first, re.IGNORECASE) for first in firsts)
+    if len(firsts) < 2 or len(set(firsts)) < len(firsts) or not numbered:
         return ()
     others = [cell for row in head.rows for cell in row[1:] if cell]
     return (head.names[0],) if sum(map(is_code, others)) < len(others) / 2 else ()
@@ -109,11 +112,16 @@ def guess_layout(table: Table, options: ReadOptions, findings: Findings) -> Read
     return replace(options, layout="records")
 
 
-def doubt_missing_header(options: ReadOptions, findings: Findings) -> None:
+def question_missing_header(options: ReadOptions, findings: Findings) -> None:
     if options.layout in ("matrix", "records"):
         findings.doubts.append(
             "The rows look like a table, but none names its columns. Add a header; or set header to False "
             f"and layout to {options.layout!r}; or set layout to 'baskets' if every cell is an item."
+        )
+    elif options.layout == "lines" and not options.basket:
+        findings.notes.append(
+            "Rows share a number, so they were read as order lines. If each row is a basket, set layout to "
+            "'baskets'."
         )
 
 

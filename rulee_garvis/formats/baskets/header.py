@@ -159,9 +159,10 @@ def _over_flags(head: Head) -> bool:
         return False
     if not are_flags([cell for column in head.columns[1:] for cell in column]):
         return False
-    return not are_flags(head.headings or []) and (
-        repeats_within_rows(head) or is_even(head) or _has_gaps(head)
-    )
+    if are_flags(head.headings or []):
+        return False
+    all_new = all(map(set(head.headings or []).isdisjoint, head.rows)) and len(head.rows) > 1
+    return all_new or repeats_within_rows(head) or is_even(head) or _has_gaps(head)
 
 
 def are_flags(cells: Sequence[str]) -> bool:

@@ -10,6 +10,7 @@ from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.formats.baskets.entries import Entries
 from rulee_garvis.formats.baskets.header import slots
 from rulee_garvis.formats.baskets.lines import constant_columns
+from rulee_garvis.formats.baskets.typed import leading_date, question_short_file, without_markers_and_filler
 from rulee_garvis.formats.columns import LIST_MARK, Column, Table, group_rows, n_rows
 from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.options import ReadOptions
@@ -27,9 +28,13 @@ def read_across(source: Source, head: Head, options: ReadOptions, *, guessed_sta
     cells = source.cells(head.data_start)
     numbered = slots(head.headings or [])
     beside = [name for at, name in enumerate(head.names[: len(head.headings or [])]) if at not in numbered]
-    aside = dict.fromkeys([*options.basket, *options.ignore, *(beside if numbered else [])])
+    aside = dict.fromkeys(
+        [*options.basket, *options.ignore, *leading_date(head), *(beside if numbered else [])]
+    )
     attributes = {name: cells.column(head.names.index(name)) for name in aside if name not in options.ignore}
     rows, items = cells.rows, cells.values
+    if not source.lists_baskets:
+        items = without_markers_and_filler(items, head, source.findings)
     if head.skip_rows and items.code_of(CODE_FENCE) >= 0:
         items = Column.of_texts(items.codes, ["" if text == CODE_FENCE else text for text in items.texts])
     used = (
@@ -44,6 +49,8 @@ def read_across(source: Source, head: Head, options: ReadOptions, *, guessed_sta
         source.findings.count("Columns not read as items", len(aside), aside)
     elif guessed_start and len(used) > 10:
         _doubt_first_row(cells, source.findings)
+    elif guessed_start:
+        question_short_file(head, source.findings)
     if source.lists_baskets:
         used |= cells.lengths == 0  # an empty list is a basket, though an empty line is not
     if not used.all():

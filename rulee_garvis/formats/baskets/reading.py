@@ -1,25 +1,26 @@
 """Reading baskets from start to finish."""
 
-import difflib
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from rulee_garvis.engine.baskets import Baskets
-from rulee_garvis.engine.errors import InputError
+from rulee_garvis.engine.errors import InputError, require_known
+from rulee_garvis.engine.nodes import fold
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.taxonomy import Taxonomy
 from rulee_garvis.formats.baskets.attributes import attribute_frame, narrow
 from rulee_garvis.formats.baskets.entries import Entries, assemble
 from rulee_garvis.formats.baskets.guess_columns import guess_columns
 from rulee_garvis.formats.baskets.guess_layout import (
-    doubt_missing_header,
     guess_layout,
     leading_id,
     lists_items_across,
+    question_missing_header,
 )
 from rulee_garvis.formats.baskets.header import find_head
 from rulee_garvis.formats.baskets.lines import read_lines
 from rulee_garvis.formats.baskets.listed import read_across, read_joined
+from rulee_garvis.formats.baskets.typed import question_pairs
 from rulee_garvis.formats.baskets.wide import BINS, id_columns, read_matrix, read_records
 from rulee_garvis.formats.columns import LIST_MARK, Table, find_column
 from rulee_garvis.formats.opening import Data, open_source
@@ -30,6 +31,7 @@ from rulee_garvis.formats.taxonomy import TaxonomyData, add_taxonomy, read_taxon
 from rulee_garvis.formats.values import NumberReader
 
 PREVIEW_ROWS = 30
+_SIDE_HEADINGS = ({"lhs", "rhs"}, {"antecedents", "consequents"}, {"rules", "support", "confidence"})
 _ONE_COLUMN = ("item", "item_name", "quantity", "price", "amount")
 _SEVERAL_COLUMNS = ("basket", "categories", "ignore")
 
@@ -65,10 +67,7 @@ def read_baskets(
     ``options`` are the fields of ``ReadOptions``. An ambiguous file is refused, with the option that settles
     it. Whatever was dropped or merged is in the result's ``notes``.
     """
-    known = [option.name for option in fields(ReadOptions)]
-    for name in options.keys() - known:
-        near = difflib.get_close_matches(name, known) or known
-        raise InputError(f"There is no option {name!r} for reading baskets. Try {', '.join(near)}.")
+    require_known(options, [option.name for option in fields(ReadOptions)], "reading baskets")
     reading = interpret(source, ReadOptions(**options), taxonomy, progress)
     if reading.doubts:
         raise InputError(" ".join(reading.doubts))
@@ -94,6 +93,10 @@ def interpret(
     findings = opened.findings
     head = find_head(opened, options)
     findings.count("Title rows skipped", sum(any(row) for row in opened.head[: head.skip_rows]))
+    if options.layout is None and any(map(set(map(fold, head.headings or [])).issuperset, _SIDE_HEADINGS)):
+        findings.doubts.append(
+            f"{opened.name} seems to hold rules, not baskets. Import it as rules, or set layout to 'records'."
+        )
     numbers = NumberReader(options.decimal, "," if opened.settled.get("separator") == ";" else ".")
     entries, options = _read_entries(opened, head, _with_exact_names(options, head), hierarchy, numbers)
 
@@ -162,6 +165,8 @@ def _read_entries(
     findings = source.findings
     if lists_items_across(source, head, options):
         guessed = options.header is None and options.skip_rows is None and not source.lists_baskets
+        if not (options.layout or head.headings or source.lists_baskets):
+            question_pairs(head, findings)
         key = options.basket or (() if source.lists_baskets else leading_id(head))
         key = tuple(name for name in key if name not in options.ignore)
         options = replace(options, layout="baskets", basket=key)
@@ -171,7 +176,7 @@ def _read_entries(
     guessed = options.layout is None
     options = guess_layout(table, options, findings)
     if guessed and head.headings is None:
-        doubt_missing_header(options, findings)
+        question_missing_header(options, findings)
     if options.layout == "baskets":
         if not options.item:
             raise InputError("No column holds lists of items. Set item, or choose another layout.")

@@ -206,9 +206,11 @@ def _rule_sources(
     readings = []
     for separator in options.separator or SEPARATORS + " ":
         with suppress(InputError):
-            source = _RuleText(content, encoding, separator, progress)
-            if head := _rule_head(source):
-                readings.append((source, head))
+            text = DelimitedSource(content, encoding, separator, progress)
+            if head := _rule_head(text):
+                # A long note in one of our own exports would be taken for a stray quote.
+                text.well_quoted = "n_baskets" in head.names
+                readings.append((text, head))
     if readings:
         yield max(readings, key=lambda reading: len(find_roles(reading[1].names)))
 
@@ -233,10 +235,3 @@ def _rule_head(source: Source) -> Head | None:
         if shift in (0, 1) and not is_title:
             return replace(head, headings=[""] * shift + row)
     return None
-
-
-class _RuleText(DelimitedSource):
-    def _check_quotes(self, columns: list[Column]) -> None:
-        # Our own exports are quoted properly, and a long note in one would be taken for a stray quote.
-        if not (self.head and "n_baskets" in self.head[0]):
-            super()._check_quotes(columns)

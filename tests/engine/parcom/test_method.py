@@ -56,8 +56,9 @@ def test_the_figures_follow_their_definitions(rules, algorithm, max_exact):
     assert found.top_rows.tolist() == order[:20]
     assert figures(found) == pytest.approx((1 - shown.mean(), shown[:20].mean(), shown[20:40].mean()))
     assert found.coverage_by_rank(3) == pytest.approx(shown[:60].reshape(3, 20).mean(axis=1))
-    assert found.labels[found.medoids].tolist() == list(range(9))
-    assert found.sizes.tolist() == sorted(found.sizes, reverse=True)
+    assert found.labels[found.medoids].tolist() == list(range(1, 10))
+    assert found.shown.tolist() == [1, 2][: len(found.shown)]
+    assert found.sizes.drop(found.shown).is_monotonic_decreasing
 
 
 @every_algorithm
@@ -67,7 +68,7 @@ def test_a_medoid_is_its_clusters_most_central_rule(rules, algorithm, similarity
         parcom(rules, algorithm=algorithm, similarity=similarity),
         rule_distances(rules, similarity),
     )
-    for cluster, medoid in enumerate(found.medoids):
+    for cluster, medoid in found.medoids.items():
         rows = found.rows_of(cluster)
         totals = distances[:, rows].sum(axis=1)
         assert totals[medoid] == pytest.approx(totals[rows].min(), abs=1e-4)
@@ -76,7 +77,7 @@ def test_a_medoid_is_its_clusters_most_central_rule(rules, algorithm, similarity
 def test_past_the_limit_each_rule_joins_its_nearest_medoid(rules):
     found = parcom(rules, k=7, max_exact=40)
     to_medoids = rule_distances(rules, "transactions")[:, found.medoids]
-    assert to_medoids[np.arange(len(rules)), found.labels] == pytest.approx(to_medoids.min(axis=1))
+    assert to_medoids[np.arange(len(rules)), found.labels - 1] == pytest.approx(to_medoids.min(axis=1))
 
 
 @every_algorithm
@@ -127,7 +128,7 @@ def test_a_measure_where_less_is_better_ranks_the_least_first(rules):
 def test_rules_that_are_all_alike_form_one_cluster(algorithm, texts):
     rules = make_rules(make_baskets("a, b, c; a, b, c; d"), texts)
     found = parcom(rules, algorithm=algorithm)
-    assert found.labels.tolist() == [0] * len(texts)
+    assert found.labels.tolist() == [1] * len(texts)
     assert figures(found) == figures(parcom_suggest(rules, min_coverage=1)) == (0, 1, 1)
     assert found.summary.endswith("too few or too alike for 15 groups, so they form 1.")
 
@@ -152,10 +153,8 @@ def test_infinite_values_lead_and_undefined_ones_are_never_top_rules():
 def test_rules_without_baskets_are_compared_by_items(rules):
     imported = replace(rules, baskets=None)
     with pytest.raises(InputError, match='similarity="items"'):
-        parcom(imported)
-    assert np.array_equal(
-        parcom(imported, similarity="items").labels, parcom(rules, similarity="items").labels
-    )
+        parcom(imported, similarity="transactions")
+    assert np.array_equal(parcom(imported).labels, parcom(rules, similarity="items").labels)
     assert parcom_suggest(imported).settings.similarity == "items"
 
 

@@ -25,7 +25,7 @@ def test_average_linkage_gives_scipys_cluster_sizes(paper_rules, data):
     assert len(expected) == 10
     for row in expected.itertuples():
         found = parcom(paper_rules(data), algorithm="average", similarity=row.similarity, k=row.k)
-        assert " ".join(map(str, found.sizes)) == row.cluster_sizes
+        assert " ".join(map(str, sorted(found.sizes, reverse=True))) == row.cluster_sizes
 
 
 def test_pam_is_as_close_to_its_medoids_as_kmedoids(paper_rules):

@@ -46,19 +46,19 @@ def test_the_summary_of_one_rule(shop):
 
 def test_cards(shop):
     found = parcom(shop, k=3, h=4, m=2)
-    assert [node.name for node in found.label_items(1)] == ["gin", "ice"]
-    assert [(node.name, share) for node, share in found.commonest_items(0)] == [
+    assert [node.name for node in found.label_items(2)] == ["gin", "ice"]
+    assert [(node.name, share) for node, share in found.commonest_items(1)] == [
         ("jam", 1),
         ("tea", 1),
         ("ice", 1 / 3),
     ]
-    assert found.rows_of(0).tolist() == [1, 2, 3]
-    assert parcom(found.rules_of(0), k=2).sizes.tolist() == [2, 1]
+    assert found.rows_of(1).tolist() == [1, 2, 3]
+    assert parcom(found.rules_of(1), k=2).sizes.sort_values().tolist() == [1, 2]
     frame = found.to_frame()
-    assert frame.iloc[0].tolist() == [0, True, 3, 3, 0, ("jam", "tea", "ice"), "tea ⇒ jam", "tea ⇒ jam"]
+    assert frame.iloc[0].tolist() == [1, True, 3, 3, 0, ("jam", "tea", "ice"), "tea ⇒ jam", "tea ⇒ jam"]
     assert frame["shown"].tolist() == [True, True, False]
-    with pytest.raises(InputError, match="numbered 0 to 2"):
-        found.rows_of(3)
+    with pytest.raises(InputError, match="numbered 1 to 3"):
+        found.rows_of(0)
 
 
 @pytest.mark.parametrize("similarity", SIMILARITIES)
@@ -138,7 +138,7 @@ def test_varied_rules_are_strong_useful_and_further_apart_than_the_top(paper_rul
 
 def test_varied_rules_fall_back_on_repeats_and_then_on_rules_that_add_nothing(shop):
     found = parcom(shop, k=3)
-    assert varied_rules(found, among=[0]).tolist() == [1, 2, 3]
-    assert varied_rules(found, among=[0], skip=[1]).tolist() == [2, 3]
+    assert varied_rules(found, among=[1]).tolist() == [1, 2, 3]
+    assert varied_rules(found, among=[1], skip=[1]).tolist() == [2, 3]
     assert varied_rules(found, 4).tolist() == [1, 4, 0, 2]
     assert varied_rules(found, among=[]).tolist() == varied_rules(found, 0).tolist() == []

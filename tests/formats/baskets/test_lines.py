@@ -24,7 +24,8 @@ TILL = (
 def test_a_return_is_left_out_and_reported(tmp_path, header):
     baskets = read(save(tmp_path, header + "1,fig,2 / 1,oat,1 / C2,fig,-2 / 3,oat,1"))
     assert contents(baskets) == "fig,oat; oat"
-    assert baskets.notes == ("Returns left out (lines with a quantity of 0 or less): 1.",)
+    guess_notes = 0 if header else 1  # that the rows were read as order lines
+    assert baskets.notes[guess_notes:] == ("Returns left out (lines with a quantity of 0 or less): 1.",)
 
 
 @pytest.mark.parametrize(

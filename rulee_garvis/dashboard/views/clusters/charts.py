@@ -97,7 +97,7 @@ def _tree(grouping: Grouping) -> Any:
             "diagram-3", "PAM builds no tree", "A dendrogram shows how a linkage joins rules.", linking
         )
     drawn = dendrogram(grouping.found)
-    figure = tree(drawn, lambda label: cluster_look(grouping, int(grouping.number_of_label[label])))
+    figure = tree(drawn, lambda number: cluster_look(grouping, number))
     caption = (
         "Each mark is a branch of rules, larger for more. The dashed line cuts the tree into the clusters."
     )
