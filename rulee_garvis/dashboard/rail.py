@@ -18,6 +18,7 @@ from rulee_garvis.dashboard.components.controls import (
     icon,
     menu,
     menu_item,
+    modal,
     problem,
 )
 from rulee_garvis.dashboard.components.export_menu import DOWNLOAD, attachment
@@ -74,8 +75,7 @@ def _rename_dialog(desk: Desk) -> Any:
         button("Cancel", sets({_RENAMING: {"is_open": False}})),
         button("Rename", renaming, look="primary"),
     )
-    body = box("dialog", form(name, problem("rename-problem"), buttons))
-    return dbc.Modal(body, id=_RENAMING, centered=True, fade=False)
+    return modal(_RENAMING, "Rename", form(name, problem("rename-problem"), buttons))
 
 
 def _tally(desk: Desk, name: str) -> str:

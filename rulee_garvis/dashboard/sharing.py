@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from flask import request
 
 from rulee_garvis.dashboard.access import JOIN, gate
-from rulee_garvis.dashboard.components.controls import box, button, field, form, notice, problem
+from rulee_garvis.dashboard.components.controls import box, button, field, form, modal, notice, problem
 from rulee_garvis.dashboard.site import is_loopback
 from rulee_garvis.dashboard.views.results.panel import progress_line
 from rulee_garvis.dashboard.wiring import REVIEW_CHANGED, Reply, Wiring, does, sets
@@ -25,10 +25,8 @@ _NO_FRESH_LINK: dict[str, dict[str, Any]] = {_FRESH: {"hidden": True}, _LINK: {"
 
 def introduction(desk: Desk) -> Component:
     return notice(
-        html.P(
-            [html.Strong(f"Welcome, {desk.reviewer}. "), "Each rule below is a pattern found in the data."]
-        ),
-        html.P("Say what it is to you, then press Next. Your answers are saved as you go."),
+        html.Strong(f"Welcome, {desk.reviewer}. "),
+        "Each rule is a pattern found in the data. Your answers are saved as you go.",
     )
 
 
@@ -39,9 +37,7 @@ def share_button() -> Component:
 def dialog() -> Any:
     close = box("row-of end", button("Close", sets({_DIALOG: {"is_open": False}})))
     body = _inviting() if gate().site.shared else _how_to_start()
-    return dbc.Modal(
-        box("dialog", html.H2("Share with experts"), body, close), id=_DIALOG, centered=True, fade=False
-    )
+    return modal(_DIALOG, "Share with experts", body, close)
 
 
 def _how_to_start() -> list[Any]:

@@ -71,7 +71,7 @@ def _study(desk: Desk, name: str) -> Component:
         *(dcc.Store(stamp, data=value) for stamp, value in stamps(desk).items()),
         rail.layout(desk, name),
         html.Main([_job_bar(), problem("job-problem"), introduction, *_step(desk, step)]),
-        inspector.layout(step.origin) if step.origin and desk.has_rules else None,
+        inspector.layout(desk, step.origin) if step.origin and desk.has_rules else None,
         *removal.dialog(),
         *pictures.dialog(),
     )

@@ -27,7 +27,7 @@ EXPERTS_ACTIONS = {
 }
 EXPERTS_IDS = re.compile(
     r"(address|reload|study|page|undo|stamp|tally-(review|discover|results)|inspect\w+|remov\w+|pictures?"
-    r"|matrix|network|parallel|related|review|discover|known|belief|results-(own|grouping|scope|bars))(-[\w-]+)?"
+    r"|matrix|network|parallel|related|review|discover|known|belief|results-(own|grouping))(-[\w-]+)?"
 )
 EXPERTS_ROUTES = {
     *("/", "/<path:path>", "/_dash-layout", "/_dash-dependencies", "/api/status", "/api/actions/<name>"),
@@ -231,6 +231,27 @@ def test_tokens_are_stored_nowhere_and_die_with_their_study(shared):
 @pytest.mark.parametrize("name", [None, " ", "analyst", "x" * 61, "a\0b"])
 def test_an_expert_needs_a_name_of_their_own(shared, name):
     assert "name" in shared.act(shared.analyst, "invite_expert", name=name).json["problem"]
+
+
+def test_experts_get_the_items_of_baskets_but_not_their_other_columns(shared):
+    lines = [
+        f"{order},person{order % 2},2024-0{order % 2 + 1}-15,{item}"
+        for order in range(12)
+        for item in ("fig", "oat" if order % 3 else "rye")
+    ]
+    study = make_study(shared.workspace, "\n".join(["order,customer,date,item", *lines]))
+    expert = shared.holding(shared.token("Ben", study))
+    rule = {"study": study.id, "inspected": shared.handle}
+
+    def seen(client, output, values):
+        return shared.call(client, output, rule | values).text
+
+    listed = "inspector-baskets.children", {"inspector-basket-count": 20}
+    for asked in (listed, ("inspector-groups.children", {"inspector-split": "customer"})):
+        assert "person1" in seen(shared.analyst, *asked)
+        assert "person" not in seen(expert, *asked)
+    assert "fig, oat" in seen(expert, *listed)
+    assert "2024-02" in seen(expert, "inspector-groups.children", {"inspector-split": "date (month)"})
 
 
 def test_the_cookie_behind_an_https_proxy(tmp_path):

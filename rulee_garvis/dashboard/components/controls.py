@@ -105,6 +105,11 @@ def card(
     return box(f"panel {class_name}", head, *children, **more)
 
 
+def modal(modal_id: str, title: str, *children: Any) -> Any:
+    body = box("dialog", html.H2(title, id=f"{modal_id}-title"), *children)
+    return dbc.Modal(body, id=modal_id, centered=True, fade=False, labelledby=f"{modal_id}-title")
+
+
 def page_head(title: str, purpose: str, *tools: Any) -> Component:
     return box("page-head", box("grow", html.H1(title), html.P(purpose)), box("row-of", *tools))
 

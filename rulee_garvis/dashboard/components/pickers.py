@@ -19,6 +19,11 @@ from rulee_garvis.study.desk import Desk
 _MAX_NODE_OPTIONS = 400
 
 
+def table_measures(desk: Desk, *first: str) -> list[str]:
+    """An expert's tables have none: the inspector puts a rule's strength into words."""
+    return [*first, "confidence", "lift"] if desk.is_analyst else []
+
+
 def measure_picker(
     desk: Desk, control_id: str, value: str | list[str], first: Mapping[str, str] | None = None
 ) -> Component:

@@ -39,45 +39,48 @@ def _question(desk: Desk, handle: str | None) -> tuple[bool, Any]:
         "dialog",
         html.H2("Remove similar rules too?", id="removal-title"),
         rule_chips(rule),
-        html.P("What makes this rule irrelevant? Rules that hold everything you tick leave the focus set."),
+        html.P("What makes this rule irrelevant? Rules that hold everything you tick are removed with it."),
         dbc.Checklist(options, [option["value"] for option in options], id=_NODES),
         html.P(id="removal-count", className="lead-in"),
         dbc.Checkbox(id=_OTHER_SIDES, value=False),
         box(
             "row-of end",
-            button("Only this rule", sets(_CLOSE)),
+            button("Only this rule", sets(_CLOSE), id="removal-decline"),
             button("Remove", remove, look="primary", id="removal-confirm", disabled=True),
         ),
     )
 
 
-def _counts(desk: Desk, nodes: list[str], other_sides: bool, handle: str) -> tuple[str, str, bool, str, bool]:
+def _counts(desk: Desk, nodes: list[str], other_sides: bool, handle: str) -> tuple[str | bool, ...]:
     key = from_handle(handle)
     try:
         same, other = desk.similar_rows(review.blamed(Sides.of(desk.rule(key)), nodes))
     except InputError as error:
-        return str(error), "Also on other sides", True, "Remove", True
+        return str(error), "Also on other sides", True, "Remove", True, "Enter"
     same = same[desk.in_focus[same] & (same != desk.rules.find([key])[0])]
     other = other[desk.in_focus[other]]
     total = len(same) + len(other) * other_sides
     return (
-        f"With them on the same sides: {counted(len(same), 'other rule')}.",
+        f"With them on the same sides: {counted(len(same), 'other rule')}."
+        if len(same)
+        else "No other rule has them on the same sides.",
         f"Also remove the {counted(len(other), 'rule')} with them on other sides",
         not len(other),
-        f"Remove {counted(total, 'rule')}",
+        f"Remove {counted(total, 'rule')}" if total else "Remove",
         not total,
+        "" if total else "Enter",  # with nothing to remove, Enter closes the question
     )
 
 
 def remove_similar(desk: Desk, handle: str, nodes: list[str], other_sides: bool) -> Reply:
     review.remove_similar(desk, from_handle(handle), nodes, other_sides)
     gone = int(desk.in_focus.sum() - Desk(desk.study, desk.reviewer).in_focus.sum())
-    return Reply(f"{counted(gone, 'similar rule')} left the focus set.", set=_CLOSE)
+    return Reply(f"{counted(gone, 'similar rule')} removed.", set=_CLOSE)
 
 
 def restore_similar(desk: Desk, handle: str) -> Reply:
     review.restore_similar(desk, from_handle(handle))
-    return Reply("The similar rules are back in the focus set.")
+    return Reply("The similar rules are back.")
 
 
 def removal_lines(desk: Desk) -> list[Component]:
@@ -120,6 +123,7 @@ def wire(ui: Wiring) -> None:
             Output(_OTHER_SIDES, "disabled"),
             Output("removal-confirm", "children"),
             Output("removal-confirm", "disabled"),
+            Output("removal-decline", "data-key"),
         ],
         Input(_NODES, "value"),
         Input(_OTHER_SIDES, "value"),

@@ -65,6 +65,8 @@ class RuleGrid:
                 "headerHeight": 36,
                 "animateRows": False,
                 "tooltipShowDelay": 400,
+                # Arrows move within the table, so that Tab can leave it however long it is.
+                **{name: {"function": "false"} for name in ("tabToNextCell", "tabToNextHeader")},
             },
             style={"height": height},
         )

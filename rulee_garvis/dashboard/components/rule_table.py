@@ -96,6 +96,7 @@ class RuleTable:
                 "cellDataType": False,
                 "width": 212 if self.judging else 84,
                 "resizable": False,
+                "pinned": "right" if self.judging else None,  # in reach on a narrow screen
             },
         ]
 

@@ -17,6 +17,7 @@ from rulee_garvis.dashboard.components.controls import (
     segments,
     step_link,
 )
+from rulee_garvis.dashboard.components.pickers import table_measures
 from rulee_garvis.dashboard.components.removal import removal_lines
 from rulee_garvis.dashboard.components.rule_plot import RuleBars, RulePlot
 from rulee_garvis.dashboard.components.rule_table import RuleTable, scope_store
@@ -51,20 +52,17 @@ def layout(desk: Desk) -> list[Any]:
     remembered = {"persistence": True, "persistence_type": "session"}
     modes = segments(_MODE, {"one": "One at a time", "list": "List"}, "one", **remembered)
     lower = {"plot": "Compare on X-Y", "bars": "Compare on bars", "removed": "Removed as irrelevant"}
+    panes = segments(_LOWER, lower, "plot" if desk.is_analyst else "removed", **remembered)
+    more = card(None, panes, html.Div(id="review-lower-pane"), class_name="stack")
     return [
         dcc.Store(CURSOR, data=first_rule(desk)),
         scope_store(_QUEUE, Scope("queue")),
         scope_store(_REMOVED.scope, Scope("removed")),
-        page_head("Review", "Say what each rule is to you. Tick as many classes as fit.", modes),
+        page_head("Review", "Say what each rule is to you. Tick all that fit, then press Next.", modes),
         html.Div(id="review-progress"),
         html.Div(id="review-list"),
         html.Div(id="review-form"),
-        card(
-            None,
-            segments(_LOWER, lower, "plot", **remembered),
-            html.Div(id="review-lower-pane"),
-            class_name="stack",
-        ),
+        more if desk.is_analyst else html.Details([html.Summary("Removed rules and charts"), more]),
     ]
 
 
@@ -91,7 +89,7 @@ def _list(desk: Desk, mode: str) -> Any:
     return card(
         None,
         _LIST.layout(
-            ("confidence", "lift"), 38 + 48 * min(len(desk.queue), 7), [unqueue] if desk.is_analyst else []
+            table_measures(desk), 38 + 48 * min(len(desk.queue), 7), [unqueue] if desk.is_analyst else []
         ),
     )
 
@@ -118,14 +116,14 @@ def _form(desk: Desk, handle: str | None) -> Component:
             _removed_tag(desk, key),
         ),
         rule_chips(rule, "large"),
-        html.P(sentence(rule), className="sentence"),
+        html.P(sentence(rule), className="sentence", role="status"),
         class_buttons(desk, key),
         note_box(desk, key),
         box(
             "row-of",
             star_button(desk, key, shortcut="i"),
             box("grow"),
-            _move([icon("arrow-left"), "Previous"], keys[place - 1] if place else None, "ArrowLeft", "plain"),
+            _move([icon("arrow-left"), "Back"], keys[place - 1] if place else None, "ArrowLeft", "plain"),
             _move(["Next", icon("arrow-right")], following, "ArrowRight", "primary"),
         ),
         class_name="stack review-form",
@@ -145,7 +143,7 @@ def _move(label: list[Any], target: RuleKey | None, key: str, look: str) -> Comp
 
 def _lower_pane(desk: Desk, pane: str) -> Any:
     if pane == "removed":
-        return [html.Div(id="review-removals"), _REMOVED.layout(height=280)]
+        return [html.Div(id="review-removals"), _REMOVED.layout(table_measures(desk), 280)]
     return _BARS.layout(desk) if pane == "bars" else _PLOT.layout(desk, "confidence", "lift", "class", 280)
 
 

@@ -34,17 +34,21 @@ _TABS = {
 }
 
 
-def layout(origin: Origin) -> Component:
+def layout(desk: Desk, origin: Origin) -> Component:
     """``origin`` is recorded for the rules that are marked or queued from here."""
     return html.Aside(
         [
             html.Div(id="inspector-head", **{"data-origin": origin}),  # type: ignore[arg-type]
-            segments(_TAB, {}, "measures"),
+            segments(_TAB, {}, _usual_tab(desk)),
             html.Div(id="inspector-body"),
         ],
         className="inspector",
         **{"aria-label": "Rule inspector"},  # type: ignore[arg-type]
     )
+
+
+def _usual_tab(desk: Desk) -> str:
+    return "measures" if desk.is_analyst else "baskets"
 
 
 def _head(desk: Desk, handle: str | None, origin: Origin) -> Any:
@@ -55,6 +59,7 @@ def _head(desk: Desk, handle: str | None, origin: Origin) -> Any:
     outside = "Not among the study’s rules" + (": counted in the baskets." if desk.rules.baskets else ".")
     return box(
         "stack inspected",
+        html.H2("This rule", className="visually-hidden"),
         box(
             "row-of top",
             rule_chips(rule, "grow"),
@@ -72,7 +77,7 @@ def _body(desk: Desk, handle: str | None, tab: str) -> tuple[list[dict[str, str]
         return [], tab, None
     rule = desk.rule(from_handle(handle))
     tabs = {name: offered for name, offered in _TABS.items() if offered.applies(desk, rule)}
-    tab = tab if tab in tabs else "measures"
+    tab = tab if tab in tabs else _usual_tab(desk)
     return (
         [{"label": shown.label, "value": name} for name, shown in tabs.items()],
         tab,

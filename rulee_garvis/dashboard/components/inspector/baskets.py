@@ -11,6 +11,7 @@ from rulee_garvis.dashboard.components.controls import box, field, select
 from rulee_garvis.dashboard.figures.evidence import mosaic
 from rulee_garvis.dashboard.figures.theme import graph
 from rulee_garvis.dashboard.wiring import INSPECTED, Wiring
+from rulee_garvis.dashboard.words import spoken
 from rulee_garvis.engine.arrays import BoolArray
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.counting import known_ids
@@ -40,9 +41,7 @@ def layout(desk: Desk, rule: Rule) -> Component:
 
 def _mosaic(rule: Rule) -> Component:
     chart, widened = mosaic(rule)
-    caption = (
-        "Area is baskets, and blue ones hold the right side. The greater the step, the stronger the rule."
-    )
+    caption = f"Area is baskets, and blue ones hold {spoken(rule.rhs)}. A bigger step is a stronger rule."
     return box(
         "",
         graph("mosaic", 150, chart),
@@ -56,6 +55,7 @@ def _lists(desk: Desk, length: int, handle: str | None) -> list[Component]:
     baskets, rule = own_baskets(desk.rules), desk.rule(from_handle(handle))
     in_rule = baskets.nodes.under(known_ids(baskets.nodes, [*rule.key.lhs, *rule.key.rhs]))
     kinds = {"Support it": "They hold both sides.", "Break it": "They hold the left side, but not the right."}
+    n_facts = _MAX_FACTS if desk.is_analyst else 0  # a basket's other columns may identify a customer
     sections = []
     for (title, meaning), ids in zip(kinds.items(), examples(baskets, rule), strict=True):
         shown = ids[: min(length, max(_LENGTHS))].tolist()
@@ -65,13 +65,13 @@ def _lists(desk: Desk, length: int, handle: str | None) -> list[Component]:
                 "section",
                 html.H3([title, html.Span(count)]),
                 html.P(meaning if shown else "No basket does.", className="caption"),
-                *(_basket(baskets, basket, in_rule) for basket in shown),
+                *(_basket(baskets, basket, in_rule, n_facts) for basket in shown),
             )
         )
     return sections
 
 
-def _basket(baskets: Baskets, basket: int, in_rule: BoolArray) -> Component:
+def _basket(baskets: Baskets, basket: int, in_rule: BoolArray, n_facts: int) -> Component:
     items, names = baskets.items[basket], baskets.nodes.names
     own, others = items[in_rule[items]], items[~in_rule[items]]
     parts: list[Any] = [html.Strong(", ".join(names[item] for item in own))]
@@ -79,7 +79,7 @@ def _basket(baskets: Baskets, basket: int, in_rule: BoolArray) -> Component:
     parts += [f" and {len(others) - _MAX_OTHER_ITEMS:,} more"] * (len(others) > _MAX_OTHER_ITEMS)
     facts = [
         f"{name} {str(column.iloc[basket]).removesuffix(' 00:00:00')}"
-        for name, column in baskets.attributes.iloc[:, :_MAX_FACTS].items()
+        for name, column in baskets.attributes.iloc[:, :n_facts].items()
         if pd.notna(column.iloc[basket])
     ]
     return box("basket", box("detail", " · ".join(facts) or f"Basket {basket + 1:,}"), html.P(parts))

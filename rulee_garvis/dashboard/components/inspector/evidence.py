@@ -77,21 +77,28 @@ def _chance(evidence: Evidence) -> Component:
     )
 
 
+def _ways_to_split(desk: Desk) -> dict[str, str]:
+    """Experts get dates alone, since another column's groups may be customers."""
+    return {name: name for name, way in comparing.groupings(desk).items() if desk.is_analyst or way.over_time}
+
+
 def _where(desk: Desk) -> list[Any]:
     if desk.rules.baskets is None:
         return [
             html.P("These rules came without their baskets, so they cannot be split.", className="caption")
         ]
-    ways = {name: name for name in comparing.groupings(desk)}
+    ways = _ways_to_split(desk)
     if not ways:
-        return [html.P("The baskets have no date, store or other column to split by.", className="caption")]
+        lacking = "date, store or other column" if desk.is_analyst else "date"
+        return [html.P(f"The baskets have no {lacking} to split by.", className="caption")]
+    usual = comparing.usual_grouping(desk)
     remembered = {"persistence": desk.contents.stamp, "persistence_type": "session"}
-    picker = select(_SPLIT, ways, comparing.usual_grouping(desk), **remembered)
+    picker = select(_SPLIT, ways, usual if usual in ways else next(iter(ways)), **remembered)
     return [field("By", picker, class_name="inline"), html.Div(id="inspector-groups")]
 
 
 def _groups(desk: Desk, by: str, handle: str | None) -> list[Any]:
-    if not handle:
+    if not handle or by not in _ways_to_split(desk):
         raise PreventUpdate
     rule, way = desk.rule(from_handle(handle)), comparing.grouping(desk, by)
     table = rule_by_group(own_baskets(desk.rules), rule, way)

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from rulee_garvis.dashboard.components.controls import box, button, card, page_head, segments, step_link
 from rulee_garvis.dashboard.components.knowledge import against_options
+from rulee_garvis.dashboard.components.pickers import table_measures
 from rulee_garvis.dashboard.components.rule_plot import RuleBars, RulePlot
 from rulee_garvis.dashboard.components.rule_table import RuleTable, scope_store
 from rulee_garvis.dashboard.views.discover import known
@@ -21,7 +22,7 @@ from rulee_garvis.study.focus import ALL_KNOWLEDGE
 from rulee_garvis.study.scope import Scope
 
 _MATCHES, _SHOWN_AS = "discover-scope", "discover-shown-as"
-_NO_MATCH = "No focus rule matches. Widen the ranges, ask another question, or relax the focus."
+_NO_MATCH = "No rule answers this. Ask another question, or pick something else that you know."
 _TABLE = RuleTable("discover-table", _MATCHES, origin="subjective")
 _PLOT = RulePlot("discover-plot", _MATCHES, _NO_MATCH)
 _BARS = RuleBars("discover-bars", _MATCHES)
@@ -56,6 +57,8 @@ def layout(desk: Desk) -> list[Any]:
             "field",
             html.Span(MEASURES[name].label, className="label", title=MEASURES[name].meaning),
             dcc.RangeSlider(0, 1, 0.05, marks=None, value=bounds, id=f"discover-{name}"),
+            role="group",
+            **{"aria-label": MEASURES[name].label},
         )
         for name, bounds in zip(SUBJECTIVE, _QUESTIONS[0].bounds, strict=True)
     ]
@@ -67,8 +70,8 @@ def layout(desk: Desk) -> list[Any]:
         card(
             html.Span(id="discover-title"),
             box("questions", id="discover-questions"),
-            html.Details([html.Summary("Set minimum and maximum values"), box("halves", *sliders)]),
-            html.P(id="discover-advice", className="caption"),
+            html.Details([html.Summary("Fine-tune the question"), box("halves", *sliders)]),
+            html.P(id="discover-advice", role="status"),
             html.Div(id="discover-matches"),
             tools=[segments(_SHOWN_AS, {"text": "Text", "plot": "X-Y", "bars": "Bars"}, "text")],
             class_name="stack",
@@ -111,18 +114,19 @@ def _summary(desk: Desk, scope: Scope) -> tuple[str, str]:
     return title, "" if len(desk.excerpt(scope)) else _NO_MATCH
 
 
-def _measures(scope: Scope) -> list[str]:
-    return [*(bounded.measure for bounded in scope.ranges[:1]), "confidence", "lift"]
+def _asked_about(scope: Scope) -> list[str]:
+    return [bounded.measure for bounded in scope.ranges[:1]]
 
 
 def _matches(desk: Desk, shown_as: str, scope: Scope) -> Component:
+    measures = [*_asked_about(scope), "confidence", "lift"]
     if shown_as == "plot":
-        return _PLOT.layout(desk, "confidence", "lift", _measures(scope)[0])
-    return _BARS.layout(desk, _measures(scope)) if shown_as == "bars" else _TABLE.layout(_measures(scope))
+        return _PLOT.layout(desk, "confidence", "lift", measures[0])
+    return _BARS.layout(desk, measures) if shown_as == "bars" else _TABLE.layout(_table_measures(desk, scope))
 
 
-def _table_measures(_desk: Desk, scope: Scope) -> list[str]:
-    return _measures(scope)
+def _table_measures(desk: Desk, scope: Scope) -> list[str]:
+    return table_measures(desk, *_asked_about(scope))
 
 
 def wire(ui: Wiring) -> None:

@@ -58,7 +58,7 @@ def layout(desk: Desk) -> list[Any]:
             "Results",
             "The rules marked interesting.",
             groupings,
-            report.download_button(),
+            report.download_button(_WHOSE if desk.is_analyst else ""),
             html.Div(own_export, id=_OWN_EXPORT, hidden=several) if desk.is_analyst else own_export,
             html.Div(_judgements_menu(), id=_THEIR_EXPORT, hidden=not several) if desk.is_analyst else None,
         ),
@@ -111,7 +111,7 @@ def _content(desk: Desk, grouping: str, whose: str = _EVERYONE) -> list[Any]:
     reviewers = _reviewers(desk, whose)
     said = verdicts(desk.study.ledger, reviewers)
     if reviewers == [desk.reviewer]:
-        bars = card("Side by side", _BARS.layout(desk)) if desk.interesting else None
+        bars = card("Side by side", _BARS.layout(desk)) if desk.interesting and desk.is_analyst else None
         return [*findings(desk, said, grouping), bars]
     if whose != _EVERYONE:
         theirs = Desk(desk.study, whose)
@@ -129,10 +129,10 @@ def export_judgements(desk: Desk, whose: str, file_format: Literal["csv", "xlsx"
 def wire(ui: Wiring) -> None:
     grouping, changed = Input(_GROUPING, "value"), [REVIEW_CHANGED]
     ui.draw(_content, Output(_OWN, "children"), grouping, when=changed)
-    _BARS.wire(ui)
     report.wire(ui)
 
     analysts, whose = ui.for_analyst(), Input(_WHOSE, "value")
+    _BARS.wire(analysts)
     analysts.offer(export_judgements)
     analysts.draw(_content, Output(_ANYONES, "children"), grouping, whose, when=changed)
     hidden = (Output(part, "hidden") for part in (_PICKER, _OWN_EXPORT, _THEIR_EXPORT))

@@ -34,7 +34,7 @@ def findings(desk: Desk, said: Mapping[RuleKey, Verdicts], grouping: str, named:
     groups = _grouped(found, grouping)
     narrowing = figures(
         (f"{len(desk.rules):,}", "rules"),
-        (f"{desk.in_focus.sum():,}", "in focus"),
+        *([(f"{desk.in_focus.sum():,}", "in focus")] if desk.is_analyst or named else []),
         (f"{len(said):,}", "judged"),
         (f"{len(keys):,}", "interesting"),
     )
