@@ -12,6 +12,16 @@
     }
   }
 
+  // Its choices are real radio buttons or checkboxes, which the roles of a list box would hide.
+  function exposeChoices() {
+    const popup = document.querySelector(".dash-dropdown-content");
+    if (!popup) return;
+    popup.ariaLabel = "Choices";
+    for (const part of popup.querySelectorAll("[role=listbox], [role=option], [aria-selected]")) {
+      part.role = part.ariaSelected = null;
+    }
+  }
+
   function nameSliderBoxes() {
     for (const box of document.querySelectorAll("input.dash-range-slider-input:not([aria-label])")) {
       box.ariaLabel = box.matches(".dash-range-slider-min-input") ? "Minimum" : "Maximum";
@@ -33,7 +43,8 @@
 
   new MutationObserver(() => {
     nameDropdowns();
+    exposeChoices();
     nameSliderBoxes();
     enterPage();
-  }).observe(document.documentElement, { childList: true, subtree: true });
+  }).observe(document.documentElement, { childList: true, subtree: true, attributeFilter: ["aria-selected"] });
 })();

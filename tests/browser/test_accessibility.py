@@ -46,6 +46,10 @@ def test_no_serious_finding_on_any_step_or_dialog(tab, address):
         tab.step(step.title)
         page.evaluate("document.querySelectorAll('details').forEach((details) => (details.open = true))")
         check(step.title)
+    tab.step("Focus")
+    page.locator("#focus-plot-x").click()
+    check("dropdown")
+    tab.keys("Escape")
     tab.press("Share")
     check("share")
     assert findings == []
