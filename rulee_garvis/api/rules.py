@@ -76,8 +76,7 @@ class Rules(RuleSet):
 
 
 @checked
-@checked
-def mine(baskets: Any, *, progress: Progress | None = None, **settings: Any) -> Rules:
+def mine(baskets: Baskets | Any, *, progress: Progress | None = None, **settings: Any) -> Rules:
     """Find the rules in ``baskets``. ``settings`` are the fields of ``MiningSettings``.
 
     A Spark DataFrame of order lines is mined on Spark, and also takes ``basket``, ``item``, ``quantity`` and

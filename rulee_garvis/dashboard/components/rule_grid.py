@@ -83,8 +83,8 @@ class RuleGrid:
 def side_columns() -> list[Column]:
     side = {"cellRenderer": "Chips", "cellDataType": False, "minWidth": 120}
     return [
-        side | {"field": "lhs", "headerName": "Baskets with", "flex": 7},
-        side | {"field": "rhs", "headerName": "also hold", "flex": 4},
+        side | {"field": "lhs", "headerName": "Baskets with", "flex": 3},
+        side | {"field": "rhs", "headerName": "also hold", "flex": 2},
     ]
 
 

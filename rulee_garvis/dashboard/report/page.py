@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
-from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rulee_garvis import __version__
 from rulee_garvis.dashboard import words
 from rulee_garvis.dashboard.palette import CLASS_LOOKS, ORIGIN_LOOKS, UNCLASSIFIED, Look
 from rulee_garvis.dashboard.report import method
@@ -78,7 +78,7 @@ def render(findings: Findings) -> str:
         facts=method.facts(desk),
         script=method.script(desk.contents.recipe),
         made=f"{today.day} {today:%B %Y}",
-        version=version("rulee-garvis"),
+        version=__version__,
     )
 
 
