@@ -124,6 +124,10 @@ class Column:
     def cells(self, rows: IntArray | slice) -> list[str]:
         return list(self.labels.take(self.codes[rows]).to_pylist())
 
+    def blanked(self, unwanted: str) -> Self:
+        """With ``unwanted`` as a missing value."""
+        return self.of_texts(self.codes, ["" if text == unwanted else text for text in self.texts])
+
     def take(self, rows: IntArray | BoolArray | slice) -> Self:
         """These rows, without the labels that they do not use."""
         codes = self.codes[rows]

@@ -10,7 +10,7 @@ from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.formats.baskets.entries import Entries
 from rulee_garvis.formats.baskets.header import slots
 from rulee_garvis.formats.baskets.lines import constant_columns
-from rulee_garvis.formats.baskets.typed import leading_date, question_short_file, without_markers_and_filler
+from rulee_garvis.formats.baskets.typed import leading_date, only_items, question_short_file
 from rulee_garvis.formats.columns import LIST_MARK, Column, Table, group_rows, n_rows
 from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.options import ReadOptions
@@ -34,9 +34,9 @@ def read_across(source: Source, head: Head, options: ReadOptions, *, guessed_sta
     attributes = {name: cells.column(head.names.index(name)) for name in aside if name not in options.ignore}
     rows, items = cells.rows, cells.values
     if not source.lists_baskets:
-        items = without_markers_and_filler(items, head, source.findings)
+        items = only_items(items, head, source.findings)
     if head.skip_rows and items.code_of(CODE_FENCE) >= 0:
-        items = Column.of_texts(items.codes, ["" if text == CODE_FENCE else text for text in items.texts])
+        items = items.blanked(CODE_FENCE)
     used = (
         cells.lengths > 0
         if items.blank < 0

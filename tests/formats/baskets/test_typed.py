@@ -17,6 +17,7 @@ from tests.formats.reading import contents, noted, parents, read, save
         "1,fig,oat / 2,oat,tea,jam",
         "Basket 1,fig,oat / Basket 2,oat,tea,jam",
         "2024-01-02,fig,oat / 2024-01-02,oat,tea,jam",
+        "fig,oat / oat,tea,jam / Total: 2",
         "fig,oat,NaN / oat,tea,jam",
         "name,fig,oat,tea,jam / Ann,x,x,, / Bob,,x,x,x",
         "|order|item| / |---|---| / |1|fig| / |1|oat| / |2|oat| / |2|tea| / |2|jam|",
