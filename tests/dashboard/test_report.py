@@ -89,6 +89,8 @@ def test_an_expert_downloads_only_their_own_judgements(study):
 
     assert "Shelve them" in downloaded(Desk(study))
     assert not re.search(r"\bBo\b|Shelve them", downloaded(Desk(study, "Ana")))
+    assert "Data and settings" in downloaded(Desk(study))
+    assert "Data and settings" not in downloaded(Desk(study, "Ana"))
     assert "None has been marked interesting" in downloaded(Desk(study, "Cy"))
     assert "Judged by Ana ·" in downloaded(Desk(study), "Ana")
     assert "Shelve them" not in downloaded(Desk(study, "Ana"), "Bo")

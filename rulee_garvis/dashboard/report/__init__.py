@@ -24,7 +24,8 @@ def download_report(desk: Desk, whose: str = "") -> Response:
     """The analyst's report has the judgements of ``whose`` or of everyone; an expert's only their own."""
     reviewer = whose.strip() if desk.is_analyst else desk.reviewer
     findings = Findings.of(desk.study, [reviewer] if reviewer else None)
-    return attachment(io.BytesIO(render(findings).encode()), f"{desk.study.name} - report.html", "text/html")
+    page = render(findings, for_expert=not desk.is_analyst)
+    return attachment(io.BytesIO(page.encode()), f"{desk.study.name} - report.html", "text/html")
 
 
 def wire(ui: Wiring) -> None:

@@ -46,7 +46,8 @@ class Entry:
         return f"p < {_TINY_P}" if p < _TINY_P else f"p = {p:.2g}"
 
 
-def render(findings: Findings) -> str:
+def render(findings: Findings, *, for_expert: bool = False) -> str:
+    """An expert's copy leaves out the settings and groups, which can name customers or stores."""
     templates = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -70,7 +71,8 @@ def render(findings: Findings) -> str:
         reviewers=list(findings.judgements),
         n_judged=len(findings.judged),
         entries=entries,
-        groups=Groups.of(findings),
+        for_expert=for_expert,
+        groups=None if for_expert else Groups.of(findings),
         stages=findings.narrowing(),
         by_class=_by_class(entries),
         by_origin=_by_origin(entries),

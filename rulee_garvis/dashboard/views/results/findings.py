@@ -39,7 +39,7 @@ def findings(desk: Desk, said: Mapping[RuleKey, Verdicts], grouping: str, named:
         (f"{len(keys):,}", "interesting"),
     )
     return [
-        card(None, narrowing, _charts(groups, len(keys)), class_name="stack"),
+        card(None, narrowing, [*groups] != [UNCLASSIFIED] and _charts(groups, len(keys)), class_name="stack"),
         *(_group(desk, look, members, named) for look, members in groups.items()),
     ]
 
