@@ -33,6 +33,11 @@ def fold(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def tidy(name: str) -> str:
+    """``name`` as a keyboard would type it, with single spaces and composed accents."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
 def item_key(code_or_name: str) -> str:
     return ITEM_PREFIX + fold(code_or_name)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.errors import InputError
-from rulee_garvis.engine.nodes import Nodes, fold
+from rulee_garvis.engine.nodes import Nodes, fold, tidy
 from rulee_garvis.engine.taxonomy import Taxonomy, missed_items
 from rulee_garvis.formats.columns import Column, Table, as_text, group_rows
 from rulee_garvis.formats.findings import Findings
@@ -196,7 +196,7 @@ def _category_names(heading: str, column: Column) -> list[str]:
     """Bare numbers take their column's name: "aisle 61"."""
     kind = " ".join(words(heading)[:-1] if names_a_code(heading) else words(heading))
     prefix = f"{kind} " if kind and kind != "column" and holds_numbers(column) else ""
-    return [prefix + " ".join(text.split()) if text else "" for text in column.cells(slice(None))]
+    return [prefix + tidy(text) if text else "" for text in column.cells(slice(None))]
 
 
 def _hierarchies(cells: dict[str, list[str]]) -> list[list[str]]:
@@ -244,7 +244,7 @@ def _of_pairs(pairs: list[tuple[str, str]], names: dict[str, str] | None = None)
     names = names or {}
     categories: dict[str, str] = {}
     for _, parent in pairs:
-        categories.setdefault(_category_id(parent), " ".join(names.get(parent, parent).rstrip("*").split()))
+        categories.setdefault(_category_id(parent), tidy(names.get(parent, parent).rstrip("*")))
     namesakes = {fold(child) for child, parent in pairs if fold(child) == _category_id(parent)}
     item_parents, category_parents = [], []
     for child, parent in pairs:

@@ -1,6 +1,5 @@
 """What every layout is read into, and the step from there to ``Baskets``."""
 
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -10,7 +9,7 @@ from scipy import sparse
 from rulee_garvis.engine.arrays import FloatArray, IntArray
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.errors import InputError
-from rulee_garvis.engine.nodes import ITEM_PREFIX, Nodes, fold
+from rulee_garvis.engine.nodes import ITEM_PREFIX, Nodes, fold, tidy
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.taxonomy import Taxonomy, with_names
 from rulee_garvis.formats.columns import Column, Table
@@ -74,6 +73,6 @@ def _name_items(items: Column, merge_names: bool, findings: Findings) -> tuple[N
     item_of = dict(zip(ordered, range(len(ordered)), strict=True)) | {"": -1}
     names = [texts[label_of[key]] for key in ordered]
     if merge_names:
-        names = [" ".join(unicodedata.normalize("NFC", name).split()) for name in names]
+        names = list(map(tidy, names))
     nodes = Nodes.of_items(names, [ITEM_PREFIX + key for key in ordered])
     return nodes, np.fromiter(map(item_of.__getitem__, keys), np.int32, len(keys))
