@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from rulee_garvis.api.rules import Rules, generalize, mine, read_rules
     from rulee_garvis.dashboard.figures.standalone import plot_matrix, plot_parallel
 
-__version__ = "0.1.0"
 __all__ = [
     "Baskets",
     "CancelledError",

@@ -7,7 +7,6 @@ from datetime import date
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rulee_garvis import __version__
 from rulee_garvis.dashboard import words
 from rulee_garvis.dashboard.palette import CLASS_LOOKS, ORIGIN_LOOKS, UNCLASSIFIED, Look
 from rulee_garvis.dashboard.report import method
@@ -16,6 +15,7 @@ from rulee_garvis.dashboard.report.landscape import landscape
 from rulee_garvis.engine import measures
 from rulee_garvis.engine.evidence.intervals import confidence_interval, lift_interval
 from rulee_garvis.engine.rules import Rule
+from rulee_garvis.resources import VERSION
 from rulee_garvis.study.filters import CHANCE_LEVEL
 from rulee_garvis.study.findings import Findings
 from rulee_garvis.study.judgements import Judgement
@@ -80,7 +80,7 @@ def render(findings: Findings, *, for_expert: bool = False) -> str:
         facts=method.facts(desk),
         script=method.script(desk.contents.recipe),
         made=f"{today.day} {today:%B %Y}",
-        version=__version__,
+        version=VERSION,
     )
 
 
