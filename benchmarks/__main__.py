@@ -5,6 +5,7 @@ import importlib
 import sys
 from pathlib import Path
 
+from rich import box
 from rich.console import Console
 from rich.table import Table
 
@@ -18,9 +19,11 @@ def main() -> int:
     parser.add_argument("data", type=Path, help="the folder that holds public/ and rules/")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
     arguments = parser.parse_args()
-    console, missed = Console(width=150, markup=False), 0
+    console, missed = Console(width=170, markup=False), 0
     for part in arguments.parts or PARTS:
-        table = Table("What", "Measured", "Target", "", "Detail", title=part, title_justify="left")
+        table = Table(
+            "What", "Measured", "Target", "", "Detail", title=part, title_justify="left", box=box.MARKDOWN
+        )
         for figure in importlib.import_module(f"benchmarks.{part}").run(arguments.data.resolve()):
             missed += figure.missed
             measured = f"{figure.value:,.{0 if figure.value >= 100 else 2}f} {figure.unit}"

@@ -25,7 +25,8 @@ def groceries():
 def selected(tab):
     """How many points Plotly itself has lit in each trace of the Focus plot."""
     return tab.page.evaluate(
-        "document.querySelector('#focus-plot .js-plotly-plot')._fullData.map((trace) => trace.selectedpoints?.length)"
+        """document.querySelector('#focus-plot .js-plotly-plot')._fullData
+            .map((trace) => trace.selectedpoints?.length)"""
     )
 
 
