@@ -27,7 +27,9 @@ def main() -> int:
         for figure in importlib.import_module(f"benchmarks.{part}").run(arguments.data.resolve()):
             missed += figure.missed
             measured = f"{figure.value:,.{0 if figure.value >= 100 else 2}f} {figure.unit}"
-            table.add_row(figure.name, measured, figure.target, "MISSED" * figure.missed, figure.detail)
+            table.add_row(
+                figure.name, measured, figure.target, "MISSED" if figure.missed else "", figure.detail
+            )
         console.print(table)
     return int(missed > 0)
 

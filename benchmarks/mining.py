@@ -26,7 +26,8 @@ from rulee_garvis.engine.mining import MiningSettings, mine
 from rulee_garvis.engine.rules import RuleSet
 
 SHORT = 0.03  # seconds: where PyFIM takes no longer, we need only be no slower
-PEER_BUDGET = 1.0  # seconds spent on repeats of each of PyFIM's algorithms
+# Both sides alike. Five runs of a few milliseconds are too few to settle.
+_best = partial(best_seconds, repeats=25, budget=1.0)
 
 GENERATED: dict[str, tuple[Callable[[], Baskets], MiningSettings]] = {
     "generated retail": (
@@ -139,7 +140,7 @@ def _our_seconds(baskets: Baskets, settings: MiningSettings) -> float:
         return mine(replace(baskets, nodes=replace(baskets.nodes)), settings)  # copies, with nothing cached
 
     afresh()
-    return best_seconds(afresh)
+    return _best(afresh)
 
 
 def _pyfim(algorithm: Any, rows: list[list[str]], settings: MiningSettings) -> list[Any]:
@@ -151,7 +152,7 @@ def _pyfim(algorithm: Any, rows: list[list[str]], settings: MiningSettings) -> l
 
 def _their_seconds(load: Callable[[], list[list[str]]], settings: MiningSettings) -> float:
     def timed(algorithm: Any) -> float:
-        return best_seconds(lambda: _pyfim(algorithm, load(), settings), budget=PEER_BUDGET)
+        return _best(lambda: _pyfim(algorithm, load(), settings))
 
     return min(timed(fim.eclat), timed(fim.fpgrowth))
 
@@ -165,7 +166,7 @@ def _race_in_memory(baskets: Baskets, settings: MiningSettings) -> Race:
 
 
 def _race_from_file(workload: Workload, data: Path) -> Race:
-    ours = best_seconds(lambda: mine(workload.read(data), workload.settings))
+    ours = _best(lambda: mine(workload.read(data), workload.settings))
     return Race(
         ours, _their_seconds(partial(_split_lines, workload.locate(workload.file, data)), workload.settings)
     )

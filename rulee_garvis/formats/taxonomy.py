@@ -1,17 +1,20 @@
 """Taxonomies from child-parent pairs, tables of levels and product tables."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.nodes import Nodes, fold, tidy
 from rulee_garvis.engine.taxonomy import Taxonomy, missed_items
 from rulee_garvis.formats.columns import Column, Table, as_text, group_rows
-from rulee_garvis.formats.findings import Findings
+from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.headings import is_known, names_a_code, names_a_name, role, with_role, words
 from rulee_garvis.formats.opening import Data, open_source
 from rulee_garvis.formats.options import ReadOptions
@@ -60,15 +63,16 @@ def read_taxonomy(
             f"{opened.name} has one column. A taxonomy needs child,parent pairs, or an item and its "
             "categories on each row."
         )
-    return _of_table(table)
+    return _of_table(_filled_down(table))
 
 
 def add_taxonomy(baskets: Baskets, source: TaxonomyData) -> Baskets:
     """Put ``baskets`` under a taxonomy, in place of any that they had. Item ids and keys stay the same."""
-    placed = baskets.with_taxonomy(read_taxonomy(source))
+    placed = baskets.with_taxonomy(taxonomy := read_taxonomy(source))
     findings = Findings(list(without_taxonomy(baskets).notes))
     if placed.nodes.has_taxonomy:
         missed = missed_items(placed.nodes)
+        _refuse_another_shape(taxonomy, missed, placed.nodes.n_items - len(missed))
         findings.count(_MISSED, len(missed), missed)
     return replace(placed, notes=tuple(findings.notes))
 
@@ -110,6 +114,36 @@ def taxonomy_of_levels(item: Column, levels: Table, names: dict[str, str] | None
             for path, (name, above) in sorted(level.items()):
                 categories[path] = f"{name} ({above})" if uses[fold(name)] > 1 and above else name
     return Taxonomy(categories, item_parents, list(category_parents), names or {})
+
+
+def _refuse_another_shape(taxonomy: Taxonomy, missed: list[str], n_placed: int) -> None:
+    """Items that the file names, but not as items, show that it lists several of them to a row or a cell."""
+    texts = [*taxonomy.categories.values(), *(label for label, _ in taxonomy.item_parents)]
+    mentioned = {fold(part) for text in texts for part in re.split(r"[,;|]| \(", text)}
+    misplaced = [name for name in missed if fold(name) in mentioned]
+    if len(misplaced) > 1 and 2 * len(misplaced) >= n_placed:
+        raise InputError(
+            f"The taxonomy names {some(misplaced, 3)}, but not as items on rows of their own. Give each "
+            "item one row, with its categories beside it."
+        )
+
+
+def _filled_down(table: Table) -> Table:
+    """An outline names each category once, on the left, and leaves the cells below it empty."""
+    filled = dict(table)
+    for position, (name, column) in enumerate(table.items()):
+        named = column.codes[column.filled]
+        if column.blank < 0 or not column.filled[0] or holds_numbers(column) or np.any(np.diff(named) == 0):
+            continue
+        complete = [other.blank < 0 for other in table.values()]
+        if True in complete and position < complete.index(True):
+            filled[name] = replace(column, codes=named[np.cumsum(column.filled) - 1]).take(slice(None))
+        elif role(name) in ("category", "parent") and 1 < len(named) == column.n_values <= len(column) / 2:
+            raise InputError(
+                f"Column {name!r} names each category once, with empty cells below. They may repeat it or "
+                "mean no category. Fill them in, or remove those rows."
+            )
+    return filled
 
 
 def _find_head(source: Source) -> Head:

@@ -70,7 +70,19 @@ class Desk:
         """The rules that pass one filter. The analyst's knowledge decides, so everyone has one focus set."""
         columns = self.columns(reviewer=ANALYST)
         depends_on = columns.knowledge if is_subjective(condition) else None
-        return self.contents.small.get((condition, depends_on), lambda: condition.mask(columns))
+
+        def answer() -> BoolArray | str:
+            try:
+                return condition.mask(columns)
+            except InputError as error:
+                if condition not in self.focus.filters:
+                    raise
+                return str(error)  # kept, or a saved query that times out would hold up every request
+
+        passed = self.contents.small.get((condition, depends_on), answer)
+        if isinstance(passed, str):
+            raise InputError(passed)
+        return passed
 
     @cached_property
     def filtered(self) -> Filtered:

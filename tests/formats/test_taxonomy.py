@@ -20,6 +20,7 @@ PAIRS = "fig,fruit / pear,fruit / oat,cereal / fruit,food / cereal,food"
         "fig,fruit,food / pear,fruit,food / oat,cereal,food",
         "food,fruit,fig / food,fruit,pear / food,cereal,oat",
         "Our range /  / Department,Aisle,Product / food,fruit,fig / food,fruit,pear /  / food,cereal,oat",
+        "Department,Aisle,Product / food,fruit,fig / ,,pear / ,cereal,oat",
         "labels,level2,level1 / fig,fruit,food / pear,fruit,food / oat,cereal,food / rye,cereal,food",
         "sku,name,price,aisle_id,aisle,department / 1,fig,2.5,1,fruit,food / 2,pear,1,1,fruit,food"
         " / 3,oat,3,2,cereal,food",
@@ -100,3 +101,16 @@ def test_a_product_table_may_give_names_alone(tmp_path):
 def test_a_faulty_taxonomy_is_refused(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read_baskets(ROWS, taxonomy=save(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("item,category / fig,fruit / pear, / oat,cereal / rye,", "names each category once"),
+        ('category,items / fruit,"fig, pear" / cereal,oat', "rows of their own"),
+        ("fruit,cereal / fig,oat / pear,rye", "rows of their own"),
+    ],
+)
+def test_a_shape_that_would_leave_items_out_is_refused(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read([*ROWS, ["rye"]], save(tmp_path, text))

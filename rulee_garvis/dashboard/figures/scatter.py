@@ -89,6 +89,8 @@ def scatter(
         traces,
         **layout,
         coloraxis=_colour_axis(excerpt, colour) if isinstance(colour, str) else {},
+        # Margins that already fit spare Plotly from drawing everything a second time.
+        margin={"l": 72, "r": 88 if isinstance(colour, str) else 12, "t": 34, "b": 46},
         dragmode="lasso",
         hovermode="closest",
         showlegend=not isinstance(colour, str),

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from rulee_garvis.dashboard.access import Visitor
 from rulee_garvis.dashboard.addresses import address, step_address
 from rulee_garvis.dashboard.components.controls import box, button, icon, icon_button, problem
+from rulee_garvis.dashboard.figures.theme import graph
 from rulee_garvis.dashboard.wiring import Reply, Wiring, does
 from rulee_garvis.dashboard.words import counted
 from rulee_garvis.study.samples import SAMPLES, create_sample
@@ -56,6 +57,7 @@ def layout(workspace: Workspace) -> Component:
             *([html.H2("Your studies"), box("panel list", *map(_study_row, studies))] if studies else []),
             html.H2("Try a sample"),
             box("samples", *samples),
+            html.Div(graph("unseen", 1), hidden=True),  # loads Plotly while the user chooses
             html.Details([bin_title, box("panel list", *map(_deleted_row, deleted))]) if deleted else None,
         ],
         className="home",

@@ -42,7 +42,8 @@ def assemble(entries: Entries, merge_names: bool, findings: Findings) -> Baskets
         amounts = None if amounts is None else amounts[filled]
     cells = np.ones(len(codes), bool) if amounts is None else amounts
     shape = (entries.n_baskets, len(nodes))
-    matrix = sparse.coo_array((cells, (baskets, item_of_label[codes])), shape=shape).tocsr()
+    # Going by way of columns leaves each basket sorted, sooner than sorting the baskets one by one.
+    matrix = sparse.coo_array((cells, (baskets, item_of_label[codes])), shape=shape).tocsc().tocsr()
     held = Ragged.from_matrix(matrix)
     findings.count("Repeats of an item in a basket, counted once", len(codes) - len(held.values))
     findings.count("Baskets with no items, which count in the total", int(np.sum(held.lengths == 0)))

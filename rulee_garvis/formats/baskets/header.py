@@ -121,12 +121,9 @@ def _is_header(head: Head, options: ReadOptions, source: Source) -> bool:
 def _heads_a_pivot(head: Head) -> bool:
     """Whether the first heading names a column of ids. The others may then be numbers: the items' codes."""
     corner, *items = head.headings or [""]
-    if (
-        not head.rows
-        or len(items) < 2
-        or len(set(items)) < len(items)
-        or not all(map(is_code, head.columns[0]))
-    ):
+    if not head.rows or len(items) < 2 or len(set(items)) < len(items):
+        return False
+    if not all(is_code(row[0]) for row in head.rows):
         return False
     return (not corner and len(head.rows) > 2) or (is_known(corner) and not resembles_data(corner, head))
 

@@ -43,7 +43,7 @@ def only_items(items: Column, head: Head, findings: Findings) -> Column:
 
 def leading_date(head: Head) -> tuple[str, ...]:
     """The first column, if it dates rows that go on to list their items."""
-    return (head.names[0],) if head.width > 1 and all(map(is_date, head.columns[0])) else ()
+    return (head.names[0],) if head.width > 1 and all(is_date(row[0]) for row in head.rows) else ()
 
 
 def question_short_file(head: Head, findings: Findings) -> None:

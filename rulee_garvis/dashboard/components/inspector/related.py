@@ -83,7 +83,7 @@ def _draw(
         for title, related, explain, otherwise in sections
     ]
     caution = html.P(
-        "Exceptions are leads to look into: they are not tested for chance.", className="caption"
+        "Exceptions are leads to look into: they are not tested for chance.", className="caption section"
     )
     return [caution, *drawn] if found else drawn
 
