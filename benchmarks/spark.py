@@ -20,7 +20,7 @@ COLUMNS = {"basket": "order", "item": "item"}
 
 
 def run(_data: Path) -> Iterator[Figure]:
-    for n_baskets in (30_000, 300_000):
+    for n_baskets in (10_000, 100_000):
         baskets = retail(n_baskets, seed=41)
         names = pa.array(baskets.nodes.names).take(baskets.items.values)
         with tempfile.TemporaryDirectory() as folder:

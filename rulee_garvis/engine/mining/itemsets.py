@@ -16,7 +16,7 @@ from rulee_garvis.engine.threads import core_count, map_chunks
 # A longer itemset has more subsets than the largest limit allows, so this never cuts a result short.
 LONGEST_ITEMSET = 31
 CHUNKS_PER_CORE = 8
-CELLS_PER_CHUNK = 2**14
+CELLS_PER_CHUNK = 2**15
 # Work is counted in words intersected. A call takes some tens of milliseconds at most, so a cancel is prompt.
 WORK_PER_CALL = 30_000_000
 QUICK_WORK = 3_000_000

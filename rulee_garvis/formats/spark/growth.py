@@ -1,7 +1,7 @@
 """Counting itemsets with MLlib's FP-growth, and handing them to the engine's miner."""
 
 from dataclasses import fields
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pyarrow.compute as pc
@@ -109,21 +109,29 @@ class _Growth:
         stage = f"Finding frequent itemsets at a count of {min_count:,}"
         itemsets = self._run(lambda: growth.fit(self._baskets).freqItemsets, stage)
 
-        # The itemsets are made lazily, so the limit also ends a search that would never finish.
-        if self._run(itemsets.limit(settings.max_itemsets + 1).count, stage) > settings.max_itemsets:
-            self.met_limit = True
-            if settings.count_needed(self.n_baskets) is None:
-                raise LimitError("itemsets")
-            # The in-process miner would look for a support that fits, but here each try is a long job.
-            raise InputError(
-                f"These settings give more than {settings.max_itemsets:,} frequent itemsets, the limit. "
-                f"{_UNBOUNDED}. Raise the support, leave out very long baskets, or raise max_itemsets."
-            )
-        short = itemsets.where(functions.size("items") <= settings.max_length)
-        wanted = short.select(functions.sort_array("items").alias("items"), "freq")
-        table = self._run(wanted.toArrow, "Collecting the itemsets")
+        # The itemsets are made lazily, so the limit also ends a search that would never finish. They are
+        # kept, or collecting them would run the search again.
+        itemsets = itemsets.limit(settings.max_itemsets + 1).persist()
+        try:
+            if self._run(itemsets.count, stage) > settings.max_itemsets:
+                self._refuse(settings)
+            short = itemsets.where(functions.size("items") <= settings.max_length)
+            wanted = short.select(functions.sort_array("items").alias("items"), "freq")
+            table = self._run(wanted.toArrow, "Collecting the itemsets")
+        finally:
+            itemsets.unpersist()
         lengths, values = pc.list_value_length(table["items"]), pc.list_flatten(table["items"])
         return Counted(Ragged.from_lengths(lengths.to_numpy(), values.to_numpy()), table["freq"].to_numpy())
+
+    def _refuse(self, settings: MiningSettings) -> NoReturn:
+        self.met_limit = True
+        if settings.count_needed(self.n_baskets) is None:
+            raise LimitError("itemsets")
+        # The in-process miner would look for a support that fits, but here each try is a long job.
+        raise InputError(
+            f"These settings give more than {settings.max_itemsets:,} frequent itemsets, the limit. "
+            f"{_UNBOUNDED}. Raise the support, leave out very long baskets, or raise max_itemsets."
+        )
 
     def _run(self, action: Any, stage: str) -> Any:
         return watched(self._baskets.sparkSession, action, self._progress, stage)
