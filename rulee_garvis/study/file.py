@@ -67,6 +67,11 @@ class Transaction:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.execute = connection.execute
 
+    def check_integrity(self) -> None:
+        """A damaged name would otherwise read as a setting or part that the study never had."""
+        if self.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+            raise DamagedError("its tables and indexes disagree")
+
     def setting(self, name: str, shape: type[Value]) -> Value | None:
         row = self.execute("SELECT json FROM setting WHERE name = ?", (name,)).fetchone()
         return from_json(shape, row[0]) if row else None

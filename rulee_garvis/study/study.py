@@ -40,6 +40,7 @@ class Study:
     def __init__(self, path: Path, shown_as: str | None = None) -> None:
         self.file = StudyFile(path, shown_as)
         with self.file.reading() as stored:
+            stored.check_integrity()
             title = stored.setting("title", Title)
             if title is None:
                 raise DamagedError("it has no name")

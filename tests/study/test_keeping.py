@@ -1,13 +1,14 @@
 """Nothing is lost: to other people, a full disk, a failed job, deletion or a bad file."""
 
 import random
+import re
 import resource
 import shutil
 import sqlite3
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
@@ -222,6 +223,16 @@ def test_well_formed_nonsense_is_refused(workspace, study, wrong, tmp_path):
             condition = Range("nothing", 1) if wrong == "measure" else Picked("Some", "AAAA")
             saving.set_setting("focus", study.focus.adding(condition))
     assert_refused(workspace, shutil.copy(study.file.path, tmp_path / "mailed.rulee"), "is damaged")
+
+
+@pytest.mark.parametrize("name", [b"rules", b"baskets", b"recipe"])
+def test_a_damaged_name_never_opens_as_a_study_without_that_part(workspace, study, tmp_path, name):
+    whole, path = study.file.path.read_bytes(), tmp_path / "mailed.rulee"
+    for found in re.finditer(name + rb"[^a-z]", whole):
+        path.write_bytes(whole[: found.start()] + b"X" + whole[found.start() + 1 :])
+        with suppress(InputError):
+            contents = Study(path).contents
+            assert (len(contents.rules), len(contents.baskets), contents.recipe.mining.min_count) == (6, 4, 1)
 
 
 def test_a_file_that_is_cut_short_or_scrambled_opens_or_is_refused(workspace, study, tmp_path):
