@@ -84,6 +84,10 @@ class Tab:
             PATIENCE_MS,
         )
 
+    def reload(self):
+        self.settle()  # a callback cut off by the reload would be logged as an error
+        self.page.reload()
+
     def home(self):
         self.page.goto(self.server.url)
         expect(self.page.locator(".home")).to_be_visible()
@@ -144,6 +148,14 @@ class Tab:
             }""",
             [plot_id, x, y, panel],
         )
+
+    def click_point(self, plot_id, x, y):
+        """Plotly clicks on what it last hovered over, so the pointer rests there first."""
+        self.settle()
+        self.page.mouse.move(*self.pixel(plot_id, x, y))
+        expect(self.page.locator(f"#{plot_id} .hoverlayer g").first).to_be_attached()
+        self.page.mouse.down()
+        self.page.mouse.up()
 
     def drag(self, plot_id, corners, panel=""):
         """Draw through ``corners``, in data units, with the mouse."""

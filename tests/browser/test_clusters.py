@@ -58,10 +58,7 @@ def test_charts_pick_settings_that_stay(tab):
 
     tab.segment("Choose k")
     expect(page.locator("#clusters-sweep .legend")).to_contain_text("Reduction")
-    page.mouse.move(*tab.pixel("clusters-sweep", 22, 0.5))
-    expect(page.locator("#clusters-sweep .hoverlayer")).to_contain_text("22")
-    page.mouse.down()
-    page.mouse.up()
+    tab.click_point("clusters-sweep", 22, 0.5)
     expect(page.locator("#clusters-k")).to_have_value("22")
     expect(page.get_by_role("button", name="Other clusters (19)")).to_be_visible()
 
@@ -70,7 +67,7 @@ def test_charts_pick_settings_that_stay(tab):
     expect(page.locator("#clusters-tree .legend")).to_contain_text("Cluster 1")
     page.get_by_label("Show (m)").select_option("1")
     expect(page.locator(".cluster-card")).to_have_count(1)
-    page.reload()
+    tab.reload()
     expect(page.locator(".answer")).to_contain_text("Read this group")
     expect(page.locator("#clusters-k")).to_have_value("22")
 

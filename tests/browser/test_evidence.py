@@ -42,7 +42,7 @@ def test_a_rule_by_month_and_its_evidence(tab, address):
     page.select_option("#compare-group", label="2024-01")
     tab.segment("Strengthened 3")
     expect(page.locator("#compare-table .ag-row .tag")).to_have_text(["Strengthened"] * 3)
-    page.mouse.click(*tab.pixel("compare-plot", 0.5, 1))
+    tab.click_point("compare-plot", 0.5, 1)
     expect(inspector.locator(".inspected .chip")).to_have_text([HOSTILE, "tea"])
     assert sorted(pd.read_csv(tab.download("Export", "CSV"))["confidence_after"]) == [0.5, 1, 1]
 
