@@ -2,13 +2,13 @@
 window.rulee = window.rulee || {};
 
 (function (rulee) {
-  const LIMIT_GB = 4; // past it the server hangs up without a word, so it is checked here too
-
   function upload(element, file) {
     const { upload: kind, problem } = element.dataset;
     const refuse = (text) => rulee.showProblem(problem, text);
     if (!file) return;
-    if (file.size >= LIMIT_GB * 2 ** 30) return refuse(`${file.name} is larger than the limit of ${LIMIT_GB} GB.`);
+    // Past the limit the server hangs up without a word, so it is checked here too.
+    const limit = rulee.property("upload-limit", "data");
+    if (file.size >= limit.bytes) return refuse(`${file.name} ${limit.refusal}`);
     refuse("");
     const request = new XMLHttpRequest(); // fetch does not report an upload's progress
     request.open("POST", rulee.api(`upload/${kind}`, { name: file.name }));

@@ -14,6 +14,7 @@ from rulee_garvis.engine.errors import InputError, require_known
 from rulee_garvis.engine.measures import ranking, values
 from rulee_garvis.engine.notebook import SHOWN_ROWS, html_table
 from rulee_garvis.engine.progress import Progress
+from rulee_garvis.engine.query_limits import MEGABYTES, SECONDS
 from rulee_garvis.engine.rules import RuleSet
 
 _ABOUT_LINES = ("basket", "item", "quantity", "taxonomy")
@@ -38,7 +39,7 @@ class Rules(RuleSet):
         return html_table(" ".join([f"{repr(self)[1:-1]}.", *self.notes]), top, len(self), "highest-lift")
 
     @checked
-    def query(self, sql: str, *, seconds: float = 10, megabytes: float = 2048) -> Self:
+    def query(self, sql: str, *, seconds: float = SECONDS, megabytes: float = MEGABYTES) -> Self:
         """The rules that meet an SQL condition, or that a whole SELECT over ``rules`` returns."""
         from rulee_garvis.engine.query import select_rows
 

@@ -2,10 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from rulee_garvis.cli.options import LIMITS, taking
 from rulee_garvis.engine.errors import InputError
 
 Port = Annotated[
@@ -26,6 +27,7 @@ PublicUrl = Annotated[
 LOOPBACK = "127.0.0.1"
 
 
+@taking(LIMITS)
 def start(
     context: typer.Context,
     port: Port = None,
@@ -34,14 +36,22 @@ def start(
     no_browser: NoBrowser = False,
     share: Share = False,
     public_url: PublicUrl = "",
+    **given: Any,
 ) -> None:
     """Turn thousands of association rules into the few worth acting on. By default, open the dashboard."""
     if context.invoked_subcommand is None:
-        _serve(None, None, port, host, home, no_browser, share, public_url)
-    elif (port, host, no_browser, share, public_url) != (None, LOOPBACK, False, False, ""):
+        _serve(None, None, port, host, home, no_browser, share, public_url, LIMITS.pick(given))
+    elif LIMITS.pick(given) or (port, host, no_browser, share, public_url) != (
+        None,
+        LOOPBACK,
+        False,
+        False,
+        "",
+    ):
         raise InputError(f"Put the options after the command: rulee-garvis {context.invoked_subcommand} …")
 
 
+@taking(LIMITS)
 def open_file(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A study, basket or rule file.")],
@@ -54,11 +64,11 @@ def open_file(
     no_browser: NoBrowser = False,
     share: Share = False,
     public_url: PublicUrl = "",
+    **given: Any,
 ) -> None:
     """Open the dashboard on a study, basket or rule file."""
-    _serve(
-        file, taxonomy, port, host, home or context.find_root().params["home"], no_browser, share, public_url
-    )
+    home = home or context.find_root().params["home"]
+    _serve(file, taxonomy, port, host, home, no_browser, share, public_url, LIMITS.pick(given))
 
 
 def _serve(
@@ -70,15 +80,17 @@ def _serve(
     no_browser: bool,
     share: bool,
     public_url: str,
+    limits: dict[str, Any],
 ) -> None:
     from rulee_garvis.dashboard.addresses import step_address
     from rulee_garvis.dashboard.serving import serve
     from rulee_garvis.dashboard.site import Site
     from rulee_garvis.study.intake import open_path
+    from rulee_garvis.study.limits import Limits
     from rulee_garvis.study.workspace import Workspace
 
     site = Site(host, share, public_url)
-    workspace, path = Workspace(home and Path(home)), "/"
+    workspace, path = Workspace(home and Path(home), Limits(**limits)), "/"
     if file:
         study, step = open_path(workspace, file, taxonomy)
         path = step_address(study.id, step)

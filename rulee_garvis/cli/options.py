@@ -111,12 +111,26 @@ GENERALIZING = Group(
         "gain": Option(float, "SHARE", "How much better a general rule must be; 0 by default."),
     },
 )
+QUERY_LIMITS = Group(
+    "Limits",
+    {
+        "query_seconds": Option(float, "N", "The limit on an SQL query's time; 10 by default."),
+        "query_megabytes": Option(float, "N", "The limit on its memory; 2,048 by default."),
+    },
+)
+LIMITS = Group(
+    "Limits",
+    {
+        "size_limit": READING.options["size_limit"],
+        **QUERY_LIMITS.options,
+        "max_queue": Option(int, "N", "The most rules in a review queue; 2,000 by default."),
+    },
+)
 FILTERING = Group(
     "Filtering",
     {
         "query": Option(str, "SQL", "A condition such as \"lift > 2 AND 'curd' IN lhs\", or a SELECT."),
-        "query_seconds": Option(float, "N", "The limit on its time; 10 by default."),
-        "query_megabytes": Option(float, "N", "The limit on its memory; 2,048 by default."),
+        **QUERY_LIMITS.options,
     },
 )
 CLUSTERING = Group(
@@ -152,7 +166,7 @@ OUTPUT = Group(
         "quiet": Option(bool, "", "No progress and no notes.", ("-q", "--quiet")),
     },
 )
-_GROUPS = (SOURCES, READING, MINING, GENERALIZING, FILTERING, CLUSTERING, ORDER, OUTPUT)
+_GROUPS = (SOURCES, READING, MINING, GENERALIZING, FILTERING, CLUSTERING, ORDER, OUTPUT, LIMITS)
 
 
 def taking(*groups: Group) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -44,7 +44,7 @@ def create_app(workspace: Workspace, site: Site | None = None) -> Dash:
         shared_storage=None,
     )
     ui = Wiring(app, workspace)
-    app.layout = shell.layout()
+    app.layout = shell.layout(workspace.limits)
     shell.wire(ui)
     server.register_blueprint(api(ui))
     server.extensions["wiring"] = ui

@@ -14,7 +14,6 @@ from rulee_garvis.dashboard.access import JOIN
 from rulee_garvis.dashboard.app import create_app
 from rulee_garvis.dashboard.site import Site
 from rulee_garvis.engine.errors import InputError
-from rulee_garvis.formats.options import SIZE_LIMIT
 from rulee_garvis.study.file import NotSavedError
 from rulee_garvis.study.warming import warm_up
 from rulee_garvis.study.workspace import Workspace
@@ -37,7 +36,7 @@ def serve(
     """Serve until interrupted. With no ``port``, it is the usual one if that is free, else any."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page's callbacks arrive in a burst
     try:
-        server = _listen(create_app(workspace, site).server, site, port)
+        server = _listen(create_app(workspace, site).server, site, port, workspace.limits.size_limit)
         # Only now: a start that fails must leave the link of a running dashboard alone.
         if site.shared:
             path = f"{JOIN}#{workspace.links.admit_analyst()}"
@@ -55,7 +54,7 @@ def serve(
     server.run()
 
 
-def _listen(app: Any, site: Site, port: int | None) -> BaseWSGIServer | MultiSocketServer:
+def _listen(app: Any, site: Site, port: int | None, size_limit: int) -> BaseWSGIServer | MultiSocketServer:
     try:
         return create_server(
             app,
@@ -65,13 +64,13 @@ def _listen(app: Any, site: Site, port: int | None) -> BaseWSGIServer | MultiSoc
             url_scheme="https" if site.secure else "http",
             threads=_THREADS,
             connection_limit=_CONNECTIONS,
-            max_request_body_size=SIZE_LIMIT,
+            max_request_body_size=size_limit,
         )
     except (OSError, ValueError) as error:  # Waitress raises ValueError for a name that does not resolve
         if not isinstance(error, OSError) or error.errno == errno.EADDRNOTAVAIL:
             raise InputError(f"{site.host} is not an address of this machine. Check --host.") from None
         if port is None and not site.public_url:  # a proxy expects the usual port
-            return _listen(app, site, 0)
+            return _listen(app, site, 0, size_limit)
         raise InputError(
             f"Port {port or USUAL_PORT} cannot be used: {error.strerror}. Choose another with --port."
         ) from None

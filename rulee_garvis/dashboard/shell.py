@@ -21,16 +21,21 @@ from rulee_garvis.dashboard.views import home, review
 from rulee_garvis.dashboard.wiring import INSPECTED, STUDY, TROUBLE, Wiring, does, stamps
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.study.desk import Desk
+from rulee_garvis.study.limits import Limits
+from rulee_garvis.study.uploads import too_large
 
 _RELOAD = "reload"  # a store: ``assets/actions.js`` sets it to have the page drawn afresh
 
 
-def layout() -> Component:
+def layout(limits: Limits) -> Component:
     return html.Div(
         [
             dcc.Location(id="address"),
             dcc.Store(_RELOAD),
             dcc.Store(TROUBLE),
+            dcc.Store(
+                "upload-limit", data={"bytes": limits.size_limit, "refusal": too_large(limits.size_limit)}
+            ),
             html.Div(id="page"),
             html.Div(id="connection", role="alert"),
             html.Div(id="toast", role="status"),

@@ -18,6 +18,7 @@ from rulee_garvis.engine import measures
 from rulee_garvis.engine.arrays import IntArray
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.frames import measure_column, name_lists
+from rulee_garvis.engine.query_limits import MEGABYTES, SECONDS
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.rules import RuleSet
 
@@ -52,7 +53,12 @@ def sql_text(name: str) -> str:
 
 
 def select_rows(
-    rules: RuleSet, sql: str, extra: Builders | None = None, *, seconds: float = 10, megabytes: float = 2048
+    rules: RuleSet,
+    sql: str,
+    extra: Builders | None = None,
+    *,
+    seconds: float = SECONDS,
+    megabytes: float = MEGABYTES,
 ) -> IntArray:
     """The rows that ``sql`` chooses, each once: a condition, or a whole SELECT over ``rules``.
 

@@ -1,6 +1,6 @@
 """Named values for rules, including those that depend on who is looking."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Self
@@ -9,9 +9,12 @@ import numpy as np
 
 from rulee_garvis.engine import measures
 from rulee_garvis.engine.arrays import BoolArray, FloatArray, IntArray
+from rulee_garvis.engine.query import Builders, select_rows
 from rulee_garvis.engine.related.subjective import Knowledge, subjective
 from rulee_garvis.engine.rules import Rule, RuleKey, RuleSet, Selection
+from rulee_garvis.study.limits import USUAL_LIMITS, Limits, with_start_option
 from rulee_garvis.study.memo import Memo
+from rulee_garvis.study.wording import refusing_in
 
 SUBJECTIVE = tuple(name for name, measure in measures.MEASURES.items() if measure.group == "subjective")
 
@@ -26,6 +29,7 @@ class Columns:
     new_rows: IntArray | None = None
     # For rules counted on their own: the study's rules and the row of each there, or -1.
     among: Selection | None = None
+    limits: Limits = USUAL_LIMITS
 
     def __getitem__(self, name: str) -> FloatArray:
         measure = measures.resolve(name)
@@ -44,8 +48,14 @@ class Columns:
             new[self.new_rows] = True
         return new
 
-    def for_sql(self) -> dict[str, Callable[[], FloatArray | BoolArray]]:
-        return {"is_new": self.is_new} | {name: partial(self.__getitem__, name) for name in SUBJECTIVE}
+    @refusing_in(with_start_option)
+    def select(self, sql: str) -> IntArray:
+        extra: Builders = {
+            "is_new": self.is_new,
+            **{name: partial(self.__getitem__, name) for name in SUBJECTIVE},
+        }
+        seconds, megabytes = self.limits.query_seconds, self.limits.query_megabytes
+        return select_rows(self.rules, sql, extra, seconds=seconds, megabytes=megabytes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,10 +60,10 @@ def is_corrected(record: DataRecord) -> bool:
     return replace(record.chosen, exclude=(), where=()) != _GUESSED
 
 
-def for_next_file(earlier: DataRecord, path: Path) -> ReadOptions:
+def for_next_file(earlier: DataRecord, path: Path, size_limit: int = _GUESSED.size_limit) -> ReadOptions:
     """Next month's file is read the way that this month's was. One with other columns is guessed afresh."""
     options = earlier.chosen
-    top = preview(path, options)
+    top = preview(path, replace(options, size_limit=size_limit))
     options = options if options.sheet in top.sheets else replace(options, sheet=None)
     before, now = set(earlier.preview.columns), set(top.columns)
     needed = {*_columns(options, *_ALL_ROLES, "ignore"), *(column for column, _ in options.where)}

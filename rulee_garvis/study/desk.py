@@ -62,7 +62,9 @@ class Desk:
 
     def columns(self, against: str | None = None, reviewer: str | None = None) -> Columns:
         known = knowledge.gather(self.study.ledger, reviewer or self.reviewer, against or self.focus.against)
-        return Columns(self.rules, known, self.contents.large, self.contents.new_rows)
+        return Columns(
+            self.rules, known, self.contents.large, self.contents.new_rows, limits=self.study.limits
+        )
 
     # The focus set
 

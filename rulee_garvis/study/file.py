@@ -23,14 +23,22 @@ _PIECE_BYTES = 64 * 2**20  # SQLite caps one value at 1 GB
 
 # Judgements are only ever appended: a reviewer's last row for a rule is the one in force.
 _SCHEMA = """
-CREATE TABLE setting (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE setting (name TEXT PRIMARY KEY, json TEXT NOT NULL, crc INTEGER NOT NULL);
 CREATE TABLE part (name TEXT NOT NULL, piece INTEGER NOT NULL, crc INTEGER NOT NULL, bytes BLOB NOT NULL,
     PRIMARY KEY (name, piece));
-CREATE TABLE queue (position INTEGER PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE queue (position INTEGER PRIMARY KEY, json TEXT NOT NULL, crc INTEGER NOT NULL);
 CREATE TABLE judgement (id INTEGER PRIMARY KEY, reviewer TEXT NOT NULL, time TEXT NOT NULL,
-    json TEXT NOT NULL);
-CREATE TABLE belief (id INTEGER PRIMARY KEY, reviewer TEXT NOT NULL, time TEXT NOT NULL, json TEXT NOT NULL);
+    json TEXT NOT NULL, crc INTEGER NOT NULL);
+CREATE TABLE belief (id INTEGER PRIMARY KEY, reviewer TEXT NOT NULL, time TEXT NOT NULL,
+    json TEXT NOT NULL, crc INTEGER NOT NULL);
 """
+# The columns of each table of records that its checksum covers.
+RECORDS = {
+    "setting": ("name", "json"),
+    "queue": ("json",),
+    "judgement": ("reviewer", "time", "json"),
+    "belief": ("reviewer", "time", "json"),
+}
 _DESCRIBE_SCHEMA = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
 
 Value = TypeVar("Value")
@@ -56,6 +64,10 @@ def from_json(shape: type[Value], text: str) -> Value:
     return value
 
 
+def checksum(*cells: object) -> int:
+    return zlib.crc32("\n".join(map(str, cells)).encode())
+
+
 def is_study_file(path: Path) -> bool:
     with path.open("rb") as stream:
         return stream.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER or path.suffix.lower() == SUFFIX
@@ -68,9 +80,18 @@ class Transaction:
         self.execute = connection.execute
 
     def check_integrity(self) -> None:
-        """A damaged name would otherwise read as a setting or part that the study never had."""
+        """Damage could otherwise read as another verdict, or as a part that the study never had."""
         if self.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
             raise DamagedError("its tables and indexes disagree")
+        for table, columns in RECORDS.items():
+            rows = self.execute(f"SELECT crc, {', '.join(columns)} FROM {table}")
+            if any(crc != checksum(*cells) for crc, *cells in rows):
+                raise DamagedError(f"a {table} record fails its checksum")
+
+    def append(self, table: str, *cells: str) -> int:
+        """Add a record to one of ``RECORDS``, and return its number."""
+        insert = f"INSERT INTO {table} (crc, {', '.join(RECORDS[table])}) VALUES (?{', ?' * len(cells)})"
+        return self.execute(insert, (checksum(*cells), *cells)).lastrowid or 0
 
     def setting(self, name: str, shape: type[Value]) -> Value | None:
         row = self.execute("SELECT json FROM setting WHERE name = ?", (name,)).fetchone()
@@ -79,7 +100,7 @@ class Transaction:
     def set_setting(self, name: str, value: object | None) -> None:
         self.execute("DELETE FROM setting WHERE name = ?", (name,))
         if value is not None:
-            self.execute("INSERT INTO setting VALUES (?, ?)", (name, to_json(value)))
+            self.append("setting", name, to_json(value))
 
     def part(self, name: str) -> bytes | None:
         pieces = self.execute("SELECT crc, bytes FROM part WHERE name = ? ORDER BY piece", (name,)).fetchall()

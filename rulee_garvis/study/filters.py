@@ -13,7 +13,6 @@ from rulee_garvis.engine import measures
 from rulee_garvis.engine.arrays import BoolArray, WordArray
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.nodes import Node
-from rulee_garvis.engine.query import select_rows
 from rulee_garvis.engine.related.redundancy import weaker_mirror
 from rulee_garvis.study.columns import SUBJECTIVE, Columns
 from rulee_garvis.study.file import to_json
@@ -159,7 +158,7 @@ class Sql:
 
     def mask(self, columns: Columns) -> BoolArray:
         passed = np.zeros(len(columns.rules), bool)
-        passed[select_rows(columns.rules, self.text, columns.for_sql())] = True
+        passed[columns.select(self.text)] = True
         return passed
 
 

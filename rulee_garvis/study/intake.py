@@ -14,8 +14,10 @@ from rulee_garvis.study import comparing, correcting, preparing
 from rulee_garvis.study.contents import Contents
 from rulee_garvis.study.file import is_study_file
 from rulee_garvis.study.jobs import Job
+from rulee_garvis.study.limits import with_start_option
 from rulee_garvis.study.study import Preparation, Study
 from rulee_garvis.study.uploads import Upload, Uploads
+from rulee_garvis.study.wording import refusing_in
 from rulee_garvis.study.workspace import Workspace
 
 _PATIENCE_SECONDS = 2.0  # for a new file's refusal; after that its study opens and shows the progress
@@ -34,19 +36,20 @@ def open_path(workspace: Workspace, path: Path, taxonomy: Path | None = None) ->
     return study, ""
 
 
+@refusing_in(with_start_option)
 def receive_new(
     workspace: Workspace, name: str, stream: IO[bytes], taxonomy: Path | None = None
 ) -> tuple[Study, str]:
     """Start a study from a file of any kind. Returns it with the step to show; it may still be loading."""
     with tempfile.TemporaryDirectory(dir=workspace.home) as folder:
-        arrivals = Uploads(Path(folder))
+        arrivals = Uploads(Path(folder), workspace.limits.size_limit)
         upload = arrivals.receive(name, stream)
         path = arrivals.path(upload)
         if is_study_file(path):
             return workspace.adopt(path), ""
         holds_rules = is_rule_file(path)
-        if not holds_rules and not preparing.has_rows(preview(path, ReadOptions())):
-            interpret(path, ReadOptions())  # no option can mend it, so it gets the reader's refusal at once
+        if not holds_rules and not preparing.has_rows(preview(path, arrivals.limited())):
+            interpret(path, arrivals.limited())  # no option can mend it, so it gets the refusal at once
         workspace.erase_blanks()
         study = workspace.create(_SUFFIXES.sub("", upload.name) or upload.name)
         study.uploads.folder.mkdir()
@@ -110,7 +113,11 @@ def _reading(study: Study, kind: str, upload: Upload) -> Preparation:
 
     def read_baskets(contents: Contents, progress: Progress) -> Contents:
         earlier = contents.recipe.data
-        options = correcting.for_next_file(earlier, uploads.path(upload)) if earlier else ReadOptions()
+        options = (
+            correcting.for_next_file(earlier, uploads.path(upload), uploads.size_limit)
+            if earlier
+            else ReadOptions()
+        )
         return preparing.read_data(contents, progress, uploads=uploads, upload=upload, options=options)
 
     return read_baskets

@@ -10,14 +10,12 @@ from rulee_garvis.engine.rules import RuleKey
 from rulee_garvis.study.file import DamagedError, StudyFile, Transaction, from_json, to_json
 from rulee_garvis.study.judgements import ANALYST, Belief, Judgement, QueueEntry, Sides
 
-MAX_QUEUE = 2_000
-
 
 class Ledger:
     """Each change reaches the disk before memory, and replaces a mapping whole, so readers need no lock."""
 
-    def __init__(self, file: StudyFile, stored: Transaction) -> None:
-        self._file = file
+    def __init__(self, file: StudyFile, stored: Transaction, max_queue: int) -> None:
+        self._file, self._max_queue = file, max_queue
         self._lock = threading.Lock()
         self.revision = 0
         entries = stored.execute("SELECT json FROM queue ORDER BY position")
@@ -55,12 +53,19 @@ class Ledger:
         record = self.queue.get(key) or next(judged, None)
         return record.rule if record else None
 
+    def check_queue_size(self, size: int) -> None:
+        if size > self._max_queue:
+            raise InputError(
+                f"That would make a queue of {size:,} rules, and it holds {self._max_queue:,}. "
+                "Brush a smaller area, or tick the rules that you want."
+            )
+
     def enqueue(self, entries: Iterable[QueueEntry], reviewer: str = ANALYST) -> list[QueueEntry]:
         """Add the rules that are not queued yet, and return those."""
         with self._lock:
             asked_for = {entry.rule.key: entry for entry in entries}
             fresh = {key: entry for key, entry in asked_for.items() if key not in self.queue}
-            check_queue_size(len(self.queue) + len(fresh))
+            self.check_queue_size(len(self.queue) + len(fresh))
             self._set_queue({**self.queue, **fresh})
             for key in asked_for:
                 self._asked_for_by[key].add(reviewer)
@@ -128,20 +133,12 @@ class Ledger:
     def _append(self, table: str, reviewer: str, record: object) -> int:
         row = (reviewer, datetime.now(UTC).isoformat(timespec="seconds"), to_json(record))
         with self._file.writing() as saving:
-            return saving.execute(f"INSERT INTO {table} VALUES (NULL, ?, ?, ?)", row).lastrowid or 0
+            return saving.append(table, *row)
 
     def _set_queue(self, queue: dict[RuleKey, QueueEntry]) -> None:
         with self._file.writing() as saving:
             saving.execute("DELETE FROM queue")
             for entry in queue.values():
-                saving.execute("INSERT INTO queue VALUES (NULL, ?)", (to_json(entry),))
+                saving.append("queue", to_json(entry))
         self.queue = queue
         self.revision += 1
-
-
-def check_queue_size(size: int) -> None:
-    if size > MAX_QUEUE:
-        raise InputError(
-            f"That would make a queue of {size:,} rules, and it holds {MAX_QUEUE:,}. "
-            "Brush a smaller area, or tick the rules that you want."
-        )

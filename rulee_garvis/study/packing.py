@@ -170,6 +170,7 @@ def _load(stored: Transaction, name: str, schema: pa.Schema | None = None) -> pa
     if content is None:
         return None
     try:
+        _refuse_compressed(content)
         table = pa.ipc.open_stream(content).read_all()
         table.validate(full=True)
     except (pa.ArrowException, OSError) as error:
@@ -177,6 +178,20 @@ def _load(stored: Transaction, name: str, schema: pa.Schema | None = None) -> pa
     if schema is not None:
         _require(table.schema.equals(schema) and not any(column.null_count for column in table.columns), name)
     return table
+
+
+def _refuse_compressed(content: bytes) -> None:
+    """A compressed stream could unpack to any size, and Arrow has no switch to refuse one.
+
+    So read it once with every body blank: that costs nothing when it is plain, and fails when it is not.
+    """
+    source, blanked = pa.BufferReader(content), np.zeros(len(content), np.uint8)
+    start = 0
+    for message in pa.ipc.MessageReader.open_stream(source):
+        body_start = source.tell() - message.body.size
+        blanked[start:body_start] = np.frombuffer(content[start:body_start], np.uint8)
+        start = source.tell()
+    pa.ipc.open_stream(pa.py_buffer(blanked)).read_all()
 
 
 def _required(stored: Transaction, name: str, schema: pa.Schema) -> pa.Table:

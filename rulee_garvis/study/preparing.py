@@ -24,7 +24,9 @@ from rulee_garvis.formats.rules import NeedsBasketCountError, import_rules
 from rulee_garvis.formats.taxonomy import without_taxonomy
 from rulee_garvis.study.contents import Contents, DataRecord, Generalizing
 from rulee_garvis.study.correcting import confirmed
+from rulee_garvis.study.limits import with_start_option
 from rulee_garvis.study.uploads import Upload, Uploads, file_name
+from rulee_garvis.study.wording import refusing_in
 
 FEW_BASKETS = 10  # a rule seen in fewer can have a huge lift by luck
 _ENOUGH_RULES = 50
@@ -32,6 +34,7 @@ _MAX_TAXONOMY_BYTES = 256 * 2**20
 _STILL_WAITING = "The rule file cannot be imported yet."
 
 
+@refusing_in(with_start_option)
 def read_data(
     contents: Contents, progress: Progress, *, uploads: Uploads, upload: Upload, options: ReadOptions
 ) -> Contents:
@@ -43,14 +46,14 @@ def read_data(
         raise InputError(f"{upload.name} is not on this machine. Load the file again to read it another way.")
     path, recipe = uploads.path(upload), contents.recipe
     try:
-        contents = _with_baskets(contents, progress, path, upload, options)
+        contents = _with_baskets(contents, progress, uploads, upload, options)
     except InputError as error:
-        top, shown = preview(path, options), recipe.data
+        top, shown = preview(path, uploads.limited(options)), recipe.data
         is_shown = shown and not recipe.pending_data and (shown.upload, shown.preview) == (upload, top)
         if is_shown or not has_rows(top):
             raise
         # Nothing on the screen mends a damaged or oversized archive, which this refuses.
-        unpack(path, size_limit=options.size_limit, progress=progress)
+        unpack(path, size_limit=uploads.size_limit, progress=progress)
         pending = DataRecord(upload, options, options, top, problem=str(error))
         return replace(contents, recipe=replace(recipe, pending_data=pending))
     contents = replace(contents, recipe=replace(contents.recipe, pending_data=None))
@@ -81,9 +84,7 @@ def set_taxonomy(
     recipe = replace(contents.recipe, taxonomy_name=path.name if path else "")
     contents = replace(contents, recipe=recipe, taxonomy_file=path.read_bytes() if path else None)
     if record and uploads and uploads.has(record.upload):
-        contents = _with_baskets(
-            contents, progress, uploads.path(record.upload), record.upload, record.chosen
-        )
+        contents = _with_baskets(contents, progress, uploads, record.upload, record.chosen)
         return _with_waiting_rules(contents, progress, uploads)
     if baskets is not None:
         baskets = add_taxonomy(baskets, taxonomy) if taxonomy else without_taxonomy(baskets)
@@ -92,6 +93,7 @@ def set_taxonomy(
     return _with_rules_again(replace(contents, baskets=baskets), progress)
 
 
+@refusing_in(with_start_option)
 def read_rules(
     contents: Contents, progress: Progress, *, uploads: Uploads, upload: Upload, n_baskets: int | None = None
 ) -> Contents:
@@ -100,7 +102,11 @@ def read_rules(
         raise InputError(f"{upload.name} is not on this machine. Choose the rule file again.")
     try:
         imported, notes = import_rules(
-            uploads.path(upload), baskets=contents.baskets, n_baskets=n_baskets, progress=progress
+            uploads.path(upload),
+            baskets=contents.baskets,
+            n_baskets=n_baskets,
+            options=uploads.limited(),
+            progress=progress,
         )
     except NeedsBasketCountError:
         if n_baskets is not None:
@@ -160,11 +166,13 @@ def forget_pending_rules(contents: Contents, _progress: Progress) -> Contents:
 
 
 def _with_baskets(
-    contents: Contents, progress: Progress, path: Path, upload: Upload, options: ReadOptions
+    contents: Contents, progress: Progress, uploads: Uploads, upload: Upload, options: ReadOptions
 ) -> Contents:
+    path, limited = uploads.path(upload), uploads.limited(options)
     # An item that was excluded last month need not be sold this month.
-    reading = interpret(path, options, _taxonomy(contents), progress, may_lack_excluded=True)
-    record = DataRecord(upload, options, reading.options, reading.preview, reading.doubts)
+    reading = interpret(path, limited, _taxonomy(contents), progress, may_lack_excluded=True)
+    settled = replace(reading.options, size_limit=options.size_limit)
+    record = DataRecord(upload, options, settled, reading.preview, reading.doubts)
     return replace(contents, baskets=reading.baskets, recipe=replace(contents.recipe, data=record))
 
 

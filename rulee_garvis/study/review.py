@@ -9,7 +9,6 @@ from rulee_garvis.study.columns import Excerpt
 from rulee_garvis.study.desk import Desk
 from rulee_garvis.study.history import Step
 from rulee_garvis.study.judgements import Belief, Judgement, Origin, QueueEntry, Removal, RuleClass, Sides
-from rulee_garvis.study.ledger import check_queue_size
 
 MAX_NOTE = 10_000
 
@@ -18,8 +17,8 @@ def enqueue(desk: Desk, excerpt: Excerpt, origin: Origin) -> int:
     """Add rules to the queue, and return how many were not there already."""
     if not len(excerpt):
         raise InputError("There are no rules to send. Brush the plot or tick some rows first.")
-    check_queue_size(len(excerpt))
     ledger, reviewer = desk.study.ledger, desk.reviewer
+    ledger.check_queue_size(len(excerpt))
     added = ledger.enqueue([QueueEntry(Sides.of(rule), origin) for rule in excerpt.rules()], reviewer)
 
     def take_back() -> str:

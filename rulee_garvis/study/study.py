@@ -19,6 +19,7 @@ from rulee_garvis.study.history import History, Step
 from rulee_garvis.study.jobs import Job
 from rulee_garvis.study.judgements import ANALYST, from_handle
 from rulee_garvis.study.ledger import Ledger
+from rulee_garvis.study.limits import USUAL_LIMITS, Limits
 from rulee_garvis.study.uploads import Uploads
 
 Value = TypeVar("Value")
@@ -37,8 +38,8 @@ class Title:
 class Study:
     """The state that all reviewers share. Every change is on the disk before it is seen in memory."""
 
-    def __init__(self, path: Path, shown_as: str | None = None) -> None:
-        self.file = StudyFile(path, shown_as)
+    def __init__(self, path: Path, limits: Limits = USUAL_LIMITS) -> None:
+        self.file, self.limits = StudyFile(path), limits
         with self.file.reading() as stored:
             stored.check_integrity()
             title = stored.setting("title", Title)
@@ -48,8 +49,8 @@ class Study:
             self.contents = load_contents(stored)
             self.focus = stored.setting("focus", Focus) or Focus()
             _check_focus(self.focus)
-            self.ledger = Ledger(self.file, stored)
-        self.uploads = Uploads.beside(path)
+            self.ledger = Ledger(self.file, stored, limits.max_queue)
+        self.uploads = Uploads.beside(path, limits.size_limit)
         self.opening = uuid.uuid4().hex  # tells this copy in memory from an earlier one
         self.job: Job | None = None
         self.histories: defaultdict[str, History] = defaultdict(History)

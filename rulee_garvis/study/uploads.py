@@ -4,14 +4,15 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Annotated, Self
 
 from pydantic import Field
 
 from rulee_garvis.engine.errors import InputError
-from rulee_garvis.formats.options import SIZE_LIMIT
+from rulee_garvis.formats.options import SIZE_LIMIT, ReadOptions
+from rulee_garvis.study.limits import with_start_option
 
 _CHUNK_BYTES = 2**20
 _MAX_NAME = 60  # characters, so that any of them fit in a file system's 255 bytes
@@ -21,6 +22,13 @@ def file_name(name: str) -> str:
     """The last part of ``name``, as any file system will take it."""
     last = re.split(r"[/\\]", name)[-1]
     return re.sub(r'[\x00-\x1f:*?"<>|\ud800-\udfff]', "_", last)[-_MAX_NAME:].strip(". ") or "file"
+
+
+def too_large(size_limit: int) -> str:
+    """What follows the name of a file that is."""
+    return with_start_option(
+        f"is over the limit of {size_limit / 2**30:.3g} GB. Use less, or raise size_limit."
+    )
 
 
 @dataclass(frozen=True)
@@ -36,10 +44,15 @@ class Upload:
 @dataclass(frozen=True)
 class Uploads:
     folder: Path
+    size_limit: int = SIZE_LIMIT
 
     @classmethod
-    def beside(cls, study_path: Path) -> Self:
-        return cls(study_path.with_suffix(".uploads"))
+    def beside(cls, study_path: Path, size_limit: int = SIZE_LIMIT) -> Self:
+        return cls(study_path.with_suffix(".uploads"), size_limit)
+
+    def limited(self, options: ReadOptions | None = None) -> ReadOptions:
+        """``options`` under this machine's limit, whatever a study has stored."""
+        return replace(options or ReadOptions(), size_limit=self.size_limit)
 
     def path(self, upload: Upload) -> Path:
         return self.folder / upload.folder / file_name(upload.name)
@@ -47,14 +60,14 @@ class Uploads:
     def has(self, upload: Upload) -> bool:
         return self.path(upload).is_file()
 
-    def receive(self, name: str, stream: IO[bytes], limit: int = SIZE_LIMIT) -> Upload:
+    def receive(self, name: str, stream: IO[bytes]) -> Upload:
         upload = Upload.named(name)
         self.path(upload).parent.mkdir(parents=True)
         try:
             with self.path(upload).open("wb") as file:
                 while chunk := stream.read(_CHUNK_BYTES):
-                    if file.write(chunk) and file.tell() > limit:
-                        raise InputError(f"{upload.name} is larger than the limit of {limit / 2**30:.3g} GB.")
+                    if file.write(chunk) and file.tell() > self.size_limit:
+                        raise InputError(f"{upload.name} {too_large(self.size_limit)}")
         except BaseException:
             self.discard(upload)
             raise

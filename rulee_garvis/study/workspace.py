@@ -7,7 +7,7 @@ import threading
 import time
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import platformdirs
@@ -15,6 +15,7 @@ import platformdirs
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.study.contents import Recipe
 from rulee_garvis.study.file import SUFFIX, StudyFile
+from rulee_garvis.study.limits import USUAL_LIMITS, Limits
 from rulee_garvis.study.links import Links
 from rulee_garvis.study.study import Study, Title
 from rulee_garvis.study.uploads import Uploads
@@ -33,7 +34,8 @@ class Listing:
 
 
 class Workspace:
-    def __init__(self, home: Path | None = None) -> None:
+    def __init__(self, home: Path | None = None, limits: Limits = USUAL_LIMITS) -> None:
+        self.limits = limits
         self.home = (
             (home or platformdirs.user_data_path("rulee-garvis", appauthor=False)).expanduser().resolve()
         )
@@ -75,7 +77,7 @@ class Workspace:
         with self._locks[study_id]:
             study, _ = self._open.get(study_id, (None, 0.0))
             if study is None or study.file.changed_elsewhere():
-                first_time, study = study is None, Study(path)
+                first_time, study = study is None, Study(path, self.limits)
                 if first_time:  # with no undo history, nothing can go back to an earlier file
                     study.uploads.keep_only(study.contents.recipe.uploads)
             self._open[study_id] = study, time.monotonic()
@@ -111,11 +113,14 @@ class Workspace:
         path.unlink()
 
     def erase_blanks(self) -> None:
-        """Remove the studies whose first job has ended and left nothing."""
-        for study, _ in list(self._open.values()):
-            if study.job and not study.busy and _holds_nothing(study.title, study.contents.recipe):
-                self.delete(study.id)
-                self.erase(study.id)
+        """Remove the studies whose first job has ended, or was cut off, and left nothing."""
+        for listing in self.listings():
+            study, _ = self._open.get(listing.id, (None, 0.0))
+            # Another process may still be reading a recent one's first file.
+            is_over = (study and study.job) or datetime.now() - listing.changed > timedelta(days=1)
+            if listing.is_blank and is_over:
+                self.delete(listing.id)
+                self.erase(listing.id)
 
     def _listing(self, path: Path) -> Listing:
         changed = datetime.fromtimestamp(path.stat().st_mtime)

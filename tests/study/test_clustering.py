@@ -1,8 +1,6 @@
 import csv
 import io
-import sqlite3
 from collections import Counter
-from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -137,8 +135,7 @@ def test_settings_and_splits_survive_reopening_and_lapse_with_the_focus(study):
 
 def test_stored_settings_are_checked(study):
     worked_out(study)
-    with closing(sqlite3.connect(study.file.path)) as file, file:
-        file.execute("""UPDATE setting SET json = '{"choice": {"m": 99}}' WHERE name = 'step.clusters'""")
+    study.remember("clusters", {"choice": {"m": 99}})
     with pytest.raises(InputError, match="malformed"):
         clustering.trail(Desk(Study(study.file.path)))
 

@@ -1,5 +1,6 @@
 import gzip
 import io
+import os
 import random
 import threading
 
@@ -9,6 +10,7 @@ from rulee_garvis.engine.errors import InputError
 from rulee_garvis.formats import ReadOptions
 from rulee_garvis.study import intake, preparing
 from rulee_garvis.study.intake import open_path, receive_into, receive_new
+from rulee_garvis.study.limits import Limits
 from rulee_garvis.study.uploads import Uploads
 from rulee_garvis.study.workspace import Workspace
 from tests.studies import finish, make_study
@@ -57,20 +59,30 @@ def test_a_hopeless_file_leaves_the_study_as_it_was(workspace, case, kind):
     assert files_in(study.uploads.folder) == ["baskets.csv"]
 
 
-def test_an_archive_past_the_limit_is_refused_and_not_left_pending(workspace):
-    study = make_study(workspace, BASKETS)
+def test_an_archive_past_the_limit_is_refused_and_not_left_pending(tmp_path):
+    study = make_study(Workspace(tmp_path, Limits(size_limit=17 * 2**20)), BASKETS)
     upload = study.uploads.receive("large.csv.gz", io.BytesIO(LONG_ARCHIVE))
-    options = ReadOptions(size_limit=17 * 2**20)
     with pytest.raises(InputError, match="more than the limit"):
         preparing.read_data(
-            study.contents, study.job.progress, uploads=study.uploads, upload=upload, options=options
+            study.contents, study.job.progress, uploads=study.uploads, upload=upload, options=ReadOptions()
         )
 
 
 def test_an_upload_past_the_limit_leaves_no_file(tmp_path):
-    with pytest.raises(InputError, match="larger than the limit"):
-        Uploads(tmp_path).receive("shop.csv", io.BytesIO(b"x" * 100), limit=99)
+    with pytest.raises(InputError, match="over the limit"):
+        Uploads(tmp_path, 99).receive("shop.csv", io.BytesIO(b"x" * 100))
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_study_that_a_stopped_server_left_blank_goes_after_a_day(workspace):
+    old, recent, kept = workspace.create("Old"), workspace.create("Recent"), make_study(workspace, BASKETS)
+    old.uploads.receive("half-read.csv", io.BytesIO(b"fig"))
+    for study in (old, kept):
+        os.utime(study.file.path, (0, 0))
+    restarted = Workspace(workspace.home)
+    restarted.erase_blanks()
+    assert {listing.id for listing in restarted.listings()} == {recent.id, kept.id}
+    assert "half-read.csv" not in files_in(workspace.home)
 
 
 def test_a_cancelled_or_crowded_out_upload_leaves_no_trace(workspace, monkeypatch):

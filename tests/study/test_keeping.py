@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from rulee_garvis.engine.errors import InputError
@@ -19,7 +20,7 @@ from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.study import packing, review
 from rulee_garvis.study.contents import Contents
 from rulee_garvis.study.desk import Desk
-from rulee_garvis.study.file import NotSavedError
+from rulee_garvis.study.file import RECORDS, NotSavedError, checksum
 from rulee_garvis.study.filters import Picked, Range
 from rulee_garvis.study.judgements import CLASSES
 from rulee_garvis.study.study import Study
@@ -207,7 +208,31 @@ def test_a_newer_or_altered_file_is_refused_by_name(workspace, study, key, chang
     path = shutil.copy(study.file.path, tmp_path / "mailed.rulee")
     with closing(sqlite3.connect(path, isolation_level=None)) as database:
         database.execute(change)
+        # As a forger would, so that the checks behind the checksums are the ones to refuse it.
+        database.create_function("checksum", -1, checksum)
+        for table in ("setting", "judgement"):
+            database.execute(f"UPDATE {table} SET crc = checksum({', '.join(RECORDS[table])})")
     assert_refused(workspace, path, "was saved by a newer" if "user_version" in change else "is damaged")
+
+
+@pytest.mark.parametrize("text", [b"Shelve", b"Beatrice", b"Test", b"cluster"])
+def test_one_changed_letter_in_any_record_is_refused(workspace, study, key, tmp_path, text):
+    review.enqueue(Desk(study), Desk(study).loose([key]), "cluster")
+    review.write_note(Desk(study, "Beatrice"), key, "Shelve together")
+    whole, path = study.file.path.read_bytes(), tmp_path / "mailed.rulee"
+    path.write_bytes(whole.replace(text, text.swapcase()))
+    assert_refused(workspace, path, "is damaged .*fails its checksum")
+
+
+@pytest.mark.parametrize("codec", ["zstd", "lz4"])
+def test_a_compressed_part_is_refused_before_it_unpacks(workspace, study, tmp_path, codec):
+    table, sink = pa.table({"row": np.zeros(2**22, np.int64)}), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression=codec)) as writer:
+        writer.write_table(table)
+    with study.file.writing() as saving:
+        saving.set_part("new_rows", sink.getvalue().to_pybytes())
+    path = shutil.copy(study.file.path, tmp_path / "mailed.rulee")
+    assert_refused(workspace, path, "is damaged .*its new_rows cannot be read")
 
 
 @pytest.mark.parametrize("wrong", ["ids", "counts", "measure", "fingerprints"])
@@ -249,4 +274,7 @@ def test_a_file_that_is_cut_short_or_scrambled_opens_or_is_refused(workspace, st
             outcomes.append(len(Desk(Study(path)).in_focus) if Study(path).contents.rules else "no rules")
         except InputError:
             outcomes.append("refused")
-    assert set(outcomes) == {len(study.contents.rules), "refused"}
+    assert "refused" in outcomes
+    assert set(outcomes) <= {len(study.contents.rules), "refused"}
+    path.write_bytes(whole)
+    assert shown(Study(path)) == shown(study)

@@ -58,7 +58,6 @@ CHOICES: dict[str, dict[Any, str]] = {
 # Advice that has no control of the same name on this screen.
 _OTHER_ADVICE = {
     "Widen where": "Remove a restriction",
-    "Use less, or raise size_limit.": "Use less, or mine it on the command line with --size-limit.",
 }
 
 
