@@ -46,8 +46,10 @@ class Baskets:
 
     @cached_property
     def all_levels(self) -> Ragged:
-        """Each basket's items and every category above them."""
-        return self.items.through(self.nodes.lineages) if self.nodes.has_taxonomy else self.items
+        """Each basket's items and every category above them, in no order."""
+        from rulee_garvis.engine.widening import with_ancestors  # so that reading a file does not load Numba
+
+        return with_ancestors(self.items, self.nodes.lineages) if self.nodes.has_taxonomy else self.items
 
     @cached_property
     def holders(self) -> Ragged:

@@ -1,12 +1,15 @@
-"""What every Numba kernel shares: how it is compiled, and the hardware popcount."""
+"""What every Numba kernel shares: how it is compiled, and two hardware instructions."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+READ, KEEP_CLOSE, DATA = 0, 3, 1  # the arguments of ``llvm.prefetch``
+LOOKAHEAD = 12  # baskets that lie far apart are each asked for this many baskets early
 
 
 def kernel(function: Function) -> Function:
@@ -28,3 +31,20 @@ def _popcount(_typing_context: Any, _word: Any) -> Any:
 
 
 popcount: Callable[[Any], int] = intrinsic(_popcount)
+
+
+def _prefetch(_typing_context: Any, array: Any, _place: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        byte_pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), byte_pointer)
+        shape = ir.FunctionType(ir.VoidType(), [byte_pointer, number, number, number])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [byte_pointer], shape)
+        builder.call(function, [address, number(READ), number(KEEP_CLOSE), number(DATA)])
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), generate
+
+
+# ``prefetch(array, place)`` starts loading ``array[place]``. A place past the end does no harm.
+prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)

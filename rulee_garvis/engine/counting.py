@@ -12,7 +12,7 @@ import pandas as pd
 
 from rulee_garvis.engine.arrays import FloatArray, IntArray, WordArray
 from rulee_garvis.engine.baskets import Baskets
-from rulee_garvis.engine.compiled import kernel, popcount
+from rulee_garvis.engine.compiled import LOOKAHEAD, kernel, popcount, prefetch
 from rulee_garvis.engine.nodes import Node, Nodes
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged
@@ -165,11 +165,18 @@ def _tally_pool(
         for slot in range(len(bitsets)):
             for word in range(len(shared)):
                 bitsets[slot, word] = 0
-        for rank in range(64 * len(shared)):
-            if start + rank < len(pool):
-                basket, bit = pool[start + rank], one << np.uint64(rank & 63)
-                for place in range(basket_offsets[basket], basket_offsets[basket + 1]):
-                    bitsets[slots[basket_nodes[place]], rank >> 6] |= bit
+        for rank in range(min(64 * len(shared), len(pool) - start)):
+            if start + rank + 2 * LOOKAHEAD < len(pool):
+                prefetch(basket_offsets, pool[start + rank + 2 * LOOKAHEAD])
+                coming = basket_offsets[pool[start + rank + LOOKAHEAD]]
+                for ahead in (0, 16, 32):  # a cache line each
+                    prefetch(basket_nodes, coming + ahead)
+            basket, column, bit = pool[start + rank], np.uint64(rank >> 6), one << np.uint64(rank & 63)
+            # Unsigned indices spare Numba its check for negative ones.
+            cell, stop = np.uint64(basket_offsets[basket]), np.uint64(basket_offsets[basket + 1])
+            while cell < stop:
+                bitsets[np.uint64(slots[np.uint64(basket_nodes[cell])]), column] |= bit
+                cell += one
 
         for row in rows:
             for word in range(len(shared)):

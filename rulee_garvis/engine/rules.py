@@ -138,8 +138,11 @@ class RuleSet:
         if not len(self) or not len(wanted):
             return np.full(len(wanted), -1, np.int64)
         order, prints = self._by_fingerprint
+        rising, rows = np.argsort(wanted), np.empty(len(wanted), np.int64)  # in order, they stay in the cache
+        wanted = wanted[rising]
         places = np.searchsorted(prints, wanted).clip(max=len(self) - 1)
-        return np.where(prints[places] == wanted, order[places], -1)
+        rows[rising] = np.where(prints[places] == wanted, order[places], -1)
+        return rows
 
     @cached_property
     def fingerprints(self) -> WordArray:

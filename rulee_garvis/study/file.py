@@ -19,6 +19,7 @@ SUFFIX = ".rulee"
 FORMAT_VERSION = 1
 APPLICATION_ID = 0x52756C45  # "RulE"
 _SQLITE_HEADER = b"SQLite format 3\x00"
+_PAGE_BYTES = 2**14  # large parts are written about twice as fast as in the usual 4 KB
 _PIECE_BYTES = 64 * 2**20  # SQLite caps one value at 1 GB
 
 # Judgements are only ever appended: a reviewer's last row for a rule is the one in force.
@@ -132,7 +133,8 @@ class StudyFile:
     def create(cls, path: Path) -> Self:
         with as_not_saved(), closing(sqlite3.connect(path)) as connection:
             connection.executescript(
-                f"PRAGMA auto_vacuum = FULL; BEGIN; PRAGMA application_id = {APPLICATION_ID};"
+                f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = FULL;"
+                f"BEGIN; PRAGMA application_id = {APPLICATION_ID};"
                 f"PRAGMA user_version = {FORMAT_VERSION}; {_SCHEMA} COMMIT;"
             )
         return cls(path)

@@ -107,12 +107,13 @@ def test_undo_finds_a_belief_that_was_deleted_and_brought_back(study):
 
 def test_a_save_that_runs_out_of_room_changes_nothing_and_can_be_repeated(workspace, study, key):
     review.classify(Desk(study), key, "useful")
+    note = "€" * review.MAX_NOTE  # more than a page of the file, which must grow
     with files_capped_at(study.file.path.stat().st_size), pytest.raises(NotSavedError):
-        review.write_note(Desk(study), key, "long " * 1999)
+        review.write_note(Desk(study), key, note)
     assert Desk(study).judgements[key].note == on_disk(study)[key].note == ""
     assert workspace.open(study.id) is study
-    review.write_note(Desk(study), key, "long " * 1999)
-    assert on_disk(study)[key].note == "long " * 1999
+    review.write_note(Desk(study), key, note)
+    assert on_disk(study)[key].note == note
 
 
 @pytest.mark.parametrize("ending", ["cancelled", "refused", "no room"])

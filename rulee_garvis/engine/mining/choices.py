@@ -6,7 +6,6 @@ import numpy as np
 
 from rulee_garvis.engine.arrays import BoolArray, IntArray
 from rulee_garvis.engine.errors import InputError
-from rulee_garvis.engine.mining.levels import distinct_nodes
 from rulee_garvis.engine.mining.settings import MiningSettings
 from rulee_garvis.engine.mining.targets import MAY_LEFT, MAY_RIGHT, Targets
 from rulee_garvis.engine.nodes import Nodes
@@ -27,7 +26,7 @@ def check_levels(settings: MiningSettings, has_taxonomy: bool) -> None:
 def choose_nodes(nodes: Nodes, counts: IntArray, targets: Targets, all_levels: bool) -> Choices:
     """Of ``counts``, all that matters is which items occur."""
     if all_levels:
-        choices, ancestors = distinct_nodes(nodes, counts), nodes.ancestors
+        choices, ancestors = _distinct_nodes(nodes, counts), nodes.ancestors
     else:
         choices = np.arange(len(nodes)) < nodes.n_items
         ancestors = Ragged(np.zeros(len(nodes) + 1, np.int64), np.empty(0, np.int32))
@@ -39,3 +38,11 @@ def rank_nodes(nodes: Nodes, counts: IntArray, usable: BoolArray, all_levels: bo
     """The usable nodes, commonest first, and a category before its children."""
     order = np.lexsort((-nodes.heights, -counts)) if all_levels else np.argsort(-counts, kind="stable")
     return order[usable[order]]
+
+
+def _distinct_nodes(nodes: Nodes, counts: IntArray) -> BoolArray:
+    """Every node but the categories that have the same items as a child, among the items that occur."""
+    lineages = nodes.lineages.take(np.flatnonzero(counts[: nodes.n_items]))
+    items_under = np.bincount(lineages.values, minlength=len(nodes))
+    children, parents = nodes.parents.owners, nodes.parents.values
+    return ~nodes.mask(parents[items_under[children] == items_under[parents]])

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from numpy import uint64
 
 from rulee_garvis.engine.arrays import IntArray, WordArray
-from rulee_garvis.engine.compiled import kernel, popcount
-from rulee_garvis.engine.mining.machine import VECTOR_WORDS, lowest_bit, prefetch, step
+from rulee_garvis.engine.compiled import LOOKAHEAD, kernel, popcount, prefetch
+from rulee_garvis.engine.mining.machine import VECTOR_WORDS, lowest_bit, step
 from rulee_garvis.engine.mining.targets import MAY_LEFT, MAY_RIGHT
 
 # The columns of the tree, which has a row for each itemset. Siblings are adjacent and ascend by rank.
@@ -30,8 +30,6 @@ FIRST, END, NEXT = range(3)
 SLOT_RANK, ITEMSET, LEFT_ONLY, RIGHT_ONLY = range(4)
 # The rows of ``by_rank``. The first two are all zero between uses.
 TALLY, SLOTS_BACK, ALONGSIDE, LAST_BELOW = range(4)
-
-LOOKAHEAD = 12  # a root's baskets lie far apart, so each is asked for this many baskets early
 
 
 class Data(NamedTuple):

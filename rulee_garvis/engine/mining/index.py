@@ -10,13 +10,13 @@ from rulee_garvis.engine.arrays import IntArray, WordArray
 from rulee_garvis.engine.baskets import Baskets
 from rulee_garvis.engine.compiled import kernel
 from rulee_garvis.engine.mining.choices import choose_nodes, rank_nodes
-from rulee_garvis.engine.mining.levels import with_ancestors
 from rulee_garvis.engine.mining.machine import VECTOR_WORDS
 from rulee_garvis.engine.mining.settings import MiningSettings
 from rulee_garvis.engine.mining.targets import relevant_baskets, resolve_targets
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.threads import map_chunks
+from rulee_garvis.engine.widening import with_ancestors
 
 CELLS_PER_BLOCK = 2**19
 MOST_BLOCKS = 16
@@ -65,9 +65,8 @@ class Index:
 def take_census(baskets: Baskets, settings: MiningSettings, progress: Progress) -> Census:
     nodes = baskets.nodes
     targets = resolve_targets(nodes, settings)
-    offsets, values = baskets.items.offsets, baskets.items.values
-    if settings.all_levels:
-        offsets, values = with_ancestors(baskets, progress)
+    cells = with_ancestors(baskets.items, nodes.lineages, progress) if settings.all_levels else baskets.items
+    offsets, values = cells.offsets, cells.values
     starts, ends, n_relevant = offsets[:-1], offsets[1:], len(baskets)
     if targets.groups:
         relevant = relevant_baskets(baskets, targets)

@@ -30,7 +30,7 @@ def best_subsets(sets: Ragged, groups: IntArray, scores: FloatArray) -> IntArray
     lengths = sets.lengths
     longest = int(lengths.max(initial=0))
     rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
-    rows = rows[np.argsort(groups[rows] * (longest + 1) + lengths[rows], kind="stable")]
+    rows = rows[np.argsort(groups[rows] * (longest + 1) + lengths[rows])]
     bounds = np.flatnonzero(np.diff(groups[rows], prepend=-1, append=-1))
     words = random_words(int(sets.values.max(initial=0)) + 1)
     best = np.full(len(sets), NO_ROW, np.int64)

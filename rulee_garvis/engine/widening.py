@@ -1,31 +1,21 @@
-"""Preparing baskets for mining across all levels of a taxonomy."""
+"""Adding to each basket the categories above its items."""
 
 import numpy as np
 from numpy import uint64
 
-from rulee_garvis.engine.arrays import BoolArray, IntArray
-from rulee_garvis.engine.baskets import Baskets
+from rulee_garvis.engine.arrays import IntArray
 from rulee_garvis.engine.compiled import kernel
-from rulee_garvis.engine.nodes import Nodes
 from rulee_garvis.engine.progress import Progress
+from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.threads import map_chunks, spans
 
 BASKETS_PER_CHUNK = 2**15
 
 
-def distinct_nodes(nodes: Nodes, counts: IntArray) -> BoolArray:
-    """Every node but the categories that have the same items as a child, among the items that occur."""
-    lineages = nodes.lineages.take(np.flatnonzero(counts[: nodes.n_items]))
-    items_under = np.bincount(lineages.values, minlength=len(nodes))
-    children, parents = nodes.parents.owners, nodes.parents.values
-    return ~nodes.mask(parents[items_under[children] == items_under[parents]])
-
-
-def with_ancestors(baskets: Baskets, progress: Progress) -> tuple[IntArray, IntArray]:
-    """The offsets and values of ``baskets.all_levels``, made more quickly by leaving rows unsorted."""
-    items, lineages = baskets.items, baskets.nodes.lineages
+def with_ancestors(items: Ragged, lineages: Ragged, progress: Progress | None = None) -> Ragged:
+    """As ``items.through(lineages)``, but several times as fast, since the rows are left unsorted."""
     longest_lineage = lineages.lengths.max()
-    offsets = np.zeros(len(baskets) + 1, np.int64)
+    offsets = np.zeros(len(items) + 1, np.int64)
 
     def widen(span: slice) -> IntArray:
         bounds = items.offsets[span.start : span.stop + 1]
@@ -35,8 +25,8 @@ def with_ancestors(baskets: Baskets, progress: Progress) -> tuple[IntArray, IntA
         _add_ancestors(bounds, items.values, lineages.offsets, lineages.values, last_seen, lengths, widened)
         return widened[: lengths.sum()]
 
-    parts = map_chunks(widen, spans(len(baskets), BASKETS_PER_CHUNK), progress, "Adding categories")
-    return np.cumsum(offsets), np.concatenate([items.values[:0], *parts])
+    parts = map_chunks(widen, spans(len(items), BASKETS_PER_CHUNK), progress, "Adding categories")
+    return Ragged(np.cumsum(offsets), np.concatenate([items.values[:0], *parts]))
 
 
 @kernel
