@@ -62,7 +62,7 @@ def _inviting() -> list[Any]:
         box(
             "row-of",
             box("grow", dbc.Input(id=_LINK, readonly=True)),
-            dcc.Clipboard(target_id=_LINK, title="Copy the link", className="button plain"),
+            button("Copy", {"data-copies": _LINK}, symbol="clipboard"),
         ),
         html.Small("Copy it now: it is shown only once. Whoever has it judges under this name."),
         id=_FRESH,

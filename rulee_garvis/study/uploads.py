@@ -26,9 +26,8 @@ def file_name(name: str) -> str:
 
 def too_large(size_limit: int) -> str:
     """What follows the name of a file that is."""
-    return with_start_option(
-        f"is over the limit of {size_limit / 2**30:.3g} GB. Use less, or raise size_limit."
-    )
+    size = f"{size_limit / 2**30:.4g} GB" if size_limit >= 2**30 else f"{size_limit / 2**20:.4g} MB"
+    return with_start_option(f"is over the limit of {size}. Use less, or raise size_limit.")
 
 
 @dataclass(frozen=True)

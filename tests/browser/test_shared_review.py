@@ -1,6 +1,7 @@
 """An analyst and experts, each in a browser of their own, and what happens when saving fails."""
 
 import csv
+import re
 import resource
 import shutil
 
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 
 from rulee_garvis.study import review
 from rulee_garvis.study.desk import Desk
+from rulee_garvis.study.links import MAX_NAME
 from rulee_garvis.study.scope import Scope
 from rulee_garvis.study.study import Study
 from rulee_garvis.study.workspace import Workspace
@@ -61,12 +63,43 @@ def invite(analyst, name):
     analyst.page.get_by_label("Expert’s name").fill(name)
     analyst.press("Make a link")
     link = analyst.page.get_by_label(f"Link for {name}").input_value()
+    analyst.press("Copy")
+    analyst.page.get_by_label("Expert’s name").press("ControlOrMeta+v")
+    expect(analyst.page.get_by_label("Expert’s name")).to_have_value(link[:MAX_NAME])
     analyst.press("Close", ".modal")
     return link
 
 
 def notes(study, reviewer):
     return [said.note for said in Study(study.file.path).ledger.judgements(reviewer).values()]
+
+
+def test_an_expert_meets_no_statistics_unexplained(browser, start):
+    server = start("--share")
+    expert = arrive(browser, server, invite(analyst_in_study(browser, server), "Ann"))
+    page, jargon = expert.page, "lift|confidence|support|interval|adjusted|complement|redundant|taxonomy|IM"
+
+    def check(part, words):
+        expect(page.locator(part)).to_contain_text(words)
+        assert re.findall(rf"\b(?:{jargon})s?\b", page.locator(part).inner_text(), re.IGNORECASE) == []
+
+    expert.segment("Evidence")
+    check(".inspector", "Times the usual")
+    expect(page.locator(".inspector h3")).to_have_text(["Is it real?"])
+    expert.segment("Related")
+    check(".inspector", "No exception or similar rule was found.")
+    expert.segment("Measures")
+    expect(page.locator(".measure-list")).to_contain_text("How many times as likely as usual")
+    expert.keys("5")
+    expert.segment("List")
+    expert.press("Pictures", exact=False)
+    check(".pictures", "Darker dots are stronger rules")
+    expert.keys("Escape")
+    expert.step("Discover")  # no rule confirms the judged one, so it opens on a question that has answers
+    expect(page.locator(".questions [aria-pressed=true]")).to_have_text("Unlike anything I know")
+    expert.segment("X-Y")
+    expect(page.locator("#discover-plot-caption")).to_contain_text("Lift: How many times as likely")
+    assert expert.complaints == []
 
 
 def test_an_analyst_and_two_experts_finish_a_review(browser, start):
@@ -186,3 +219,13 @@ def test_two_tabs_keep_their_own_place_and_both_notes(browser, start, study):
     second.press("Share")
     expect(second.page.locator(".modal")).to_contain_text("rulee-garvis --share")
     assert first.complaints == second.complaints == []
+
+
+def test_a_file_over_the_limit_is_refused_before_it_is_sent(browser, start, tmp_path):
+    server = start("--size-limit", str(2**20))
+    (large := tmp_path / "large.csv").write_text(BASKETS * 30_000)
+    tab = arrive(browser, server, server.first_address)
+    tab.upload(re.compile("file"), large)
+    expect(tab.page.locator("main")).to_contain_text("large.csv is over the limit of 1 MB.")
+    expect(tab.page.locator("main")).to_contain_text("higher --size-limit")
+    assert tab.complaints == []
