@@ -35,6 +35,8 @@ class DelimitedSource(Source):
         self._content, self._encoding, self._progress = content, encoding, progress
         with content.text(encoding) as stream:
             self._lines = list(islice(iter(lambda: stream.readline(BLOCK), ""), HEAD_ROWS))
+        # Spark escapes the quotes in a list of names with a backslash, where others double them.
+        self._escape = "\\" if any('"[\\"' in line for line in self._lines[:5]) else None
         self._separator = separator or self._choose_separator()
         self.settled["separator"] = self._separator
 
@@ -103,6 +105,7 @@ class DelimitedSource(Source):
             ),
             arrow_csv.ParseOptions(
                 delimiter=self._separator,
+                escape_char=self._escape or False,
                 newlines_in_values=self._may_be_quoted,
                 ignore_empty_lines=False,
                 pad_short_rows=True,
@@ -126,7 +129,7 @@ class DelimitedSource(Source):
 
     def _parse(self, lines: Iterable[str], separator: str) -> Iterator[list[str]]:
         try:
-            yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
+            yield from csv.reader(lines, delimiter=separator, escapechar=self._escape, skipinitialspace=True)
         except csv.Error:
             raise InputError(
                 f"{self.name} has a cell of over {csv.field_size_limit():,} characters. "

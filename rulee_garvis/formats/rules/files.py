@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -69,12 +70,29 @@ def parts_of(path: Path) -> list[Path]:
     """The file itself, or the parts in a folder that Spark wrote."""
     if not path.is_dir():
         return [path]
-    parts = [
-        part for part in sorted(path.iterdir()) if part.name.startswith("part") or part.suffix == ".parquet"
-    ]
+    # With partitionBy, the parts lie in folders such as "size=2".
+    found = sorted([*path.iterdir(), *path.glob("*=*/**/*")])
+    parts = [part for part in found if part.name.startswith("part") or part.suffix == ".parquet"]
     if not (parts := [part for part in parts if part.is_file() and part.stat().st_size]):
         raise InputError(f"{path} is a folder with none of Spark's part files. Choose a file of rules.")
     return parts
+
+
+def contents_of(path: Path, options: ReadOptions, progress: Progress) -> Iterator[Content]:
+    """The file, or each part that Spark wrote, in a folder or a zip archive of one."""
+    for file in parts_of(path):
+        read = partial(unpack, file, size_limit=options.size_limit, progress=progress)
+        content = read(member=options.sheet)
+        if len(content.members) < 2 or options.sheet:
+            yield content
+            continue
+        if not all(Path(member).name.startswith(("part-", "_")) for member in content.members):
+            raise InputError(
+                f"{file.name} holds several files. Unpack it, or set sheet: {some(content.members)}."
+            )
+        with zipfile.ZipFile(file) as archive:
+            filled = [member for member in content.members if archive.getinfo(member).file_size]
+        yield from (read(member=member) for member in sorted(filled) if Path(member).name[0] != "_")
 
 
 def is_xml(content: Content) -> bool:

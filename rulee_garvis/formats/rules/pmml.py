@@ -192,8 +192,8 @@ class _Model:
             self.keys.append(key)
         elif tag == "AssociationModel":
             for size in self.sizes:
-                with suppress(ValueError):  # writers that do not know put 0, or a word
-                    self.sizes[size] = int(given.get(size, ""))
+                with suppress(ValueError, OverflowError):  # writers that do not know put 0, or a word
+                    self.sizes[size] = int(float(given.get(size, "")))  # R writes 1e+05
 
     def listing(self) -> Listing:
         itemsets = Ragged.from_pairs(np.array(self.owners), np.array(self.members), len(self.shares))

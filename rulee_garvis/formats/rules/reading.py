@@ -17,11 +17,10 @@ from rulee_garvis.engine.nodes import ITEM_PREFIX, Node, Nodes
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.rules import RuleSet, Thresholds
-from rulee_garvis.formats.containers import unpack
 from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.rules.counts import count_changed, recover_counts
-from rulee_garvis.formats.rules.files import file_tables, frame_table, is_xml, parts_of
+from rulee_garvis.formats.rules.files import contents_of, file_tables, frame_table, is_xml
 from rulee_garvis.formats.rules.listing import Listing
 from rulee_garvis.formats.rules.pmml import read_pmml
 from rulee_garvis.formats.rules.tabular import list_rules
@@ -100,12 +99,7 @@ def _list(
         tables = [frame_table(source)]
     elif isinstance(source, str | os.PathLike):
         tables = []
-        for path in parts_of(Path(source).expanduser()):
-            content = unpack(path, member=options.sheet, size_limit=options.size_limit, progress=progress)
-            if len(content.members) > 1 and not options.sheet:
-                raise InputError(
-                    f"{path.name} holds several files. Unpack it, or set sheet: {some(content.members)}."
-                )
+        for content in contents_of(Path(source).expanduser(), options, progress):
             if is_xml(content):
                 with content.open() as stream:
                     return read_pmml(stream, progress)

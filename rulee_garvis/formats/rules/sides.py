@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
@@ -56,6 +57,8 @@ def choose_splitter(
     if not bracketed and (counted or (any(JOINER in cell for cell in cells) and "," not in "".join(cells))):
         return split_side
     inside = slice(1, -1) if bracketed else slice(None)
+    if mark := _other_joiner([cell[inside] for cell in cells], known):
+        return lambda cell: _pieces(cell[inside], mark)
     if known is not None:
         return lambda cell: known.cut(cell[inside]) or _pieces(cell[inside])
     commas = _CommaGuesser(
@@ -67,6 +70,22 @@ def choose_splitter(
     joined = sorted({name for side in names.values() for name in side if "," in name})
     findings.count("Names taken to hold a comma, which the baskets would settle", len(joined), joined)
     return lambda cell: names.get(cell, [])
+
+
+def _other_joiner(cells: list[str], known: "KnownNames | None") -> str | None:
+    """A bar or semicolon, if it is commoner than commas and the names that it joins recur."""
+    for mark in "|;":
+        joined = [cell for cell in cells if mark in cell]
+        if len(joined) <= sum("," in cell for cell in cells):
+            continue
+        if known is not None:
+            if known.cut(joined[0]) is None:
+                return mark
+        else:
+            parts = {part for cell in cells for part in _pieces(cell)}
+            if max(Counter(name for part in parts for name in _pieces(part, mark)).values()) > 1:
+                return mark
+    return None
 
 
 def _python_names(cell: str) -> list[str]:
@@ -84,8 +103,8 @@ def _unescaped(text: str) -> str:
     )
 
 
-def _pieces(text: str) -> list[str]:
-    return [piece.strip() for piece in text.split(",")]
+def _pieces(text: str, mark: str = ",") -> list[str]:
+    return [piece.strip() for piece in text.split(mark)]
 
 
 class KnownNames:

@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -64,12 +65,20 @@ WITH_COUNTS = {
     "ours, with shares rounded unevenly": "lhs;rhs;count;lhs_count;rhs_count;support;n_baskets\n"
     "fig;oat;3;4;4;4E-01;8\noat + rye;fig;2;2;4;0,25;8",
     "PMML": PMML,
+    "PMML with R's exponent": PMML.replace('Transactions="8"', 'Transactions="8e+00"'),
     "PMML without a namespace": PMML.replace(' xmlns="http://www.dmg.org/PMML-4_1"', ""),
     "PMML with itemset supports": PMML_WITHOUT_LIFT.replace(
         '"><ItemRef itemRef="a"', '" support=".5"><ItemRef itemRef="a"'
     ).replace('id="2"', 'id="2" support=".5"'),
 }
+SPARK_CSV = "antecedent,consequent,confidence,lift,support\n{},{},0.75,1.5,0.375\n{},{},1.0,2.0,0.25\n"
 WITH_SHARES = {
+    "Spark's CSV, cast to text": SPARK_CSV.format("[fig]", "[oat]", '"[rye, oat]"', "[fig]"),
+    "Spark's CSV, joined by bars": SPARK_CSV.format("fig", "oat", "rye|oat", "fig"),
+    "Spark's CSV, joined by semicolons": SPARK_CSV.format("fig", "oat", "rye; oat", "fig"),
+    "Spark's CSV, with to_json": SPARK_CSV.format(
+        r'"[\"fig\"]"', r'"[\"oat\"]"', r'"[\"rye\",\"oat\"]"', r'"[\"fig\"]"'
+    ),
     "mlxtend": MLXTEND,
     "Spark": SPARK_LINES,
     "a lone name on the right": re.sub(r'(consequent": ).(".*?").', r"\1\2", SPARK_LINES),
@@ -116,17 +125,21 @@ def test_shares_alone_need_the_right_number_of_baskets(name, saved):
 
 
 @pytest.mark.parametrize("suffix", ["json", "snappy.parquet"])
-def test_a_folder_from_spark(suffix, tmp_path):
+@pytest.mark.parametrize("partition", [".", "size=1"])
+def test_a_folder_from_spark(suffix, partition, tmp_path, tmp_path_factory):
+    (tmp_path / partition).mkdir(exist_ok=True)
     (tmp_path / "_SUCCESS").touch()
     (tmp_path / ".part-00000.crc").write_bytes(b"\0")
     for part, rows in enumerate([slice(0), slice(1), slice(1, 2)]):
-        frame, path = pd.DataFrame(SPARK)[rows], tmp_path / f"part-0000{part}.{suffix}"
+        frame, path = pd.DataFrame(SPARK)[rows], tmp_path / partition / f"part-0000{part}.{suffix}"
         if suffix == "json":
             path.write_text("".join(json.dumps(record) + "\n" for record in SPARK[rows]))
         else:
             frame.to_parquet(path)
-    assert is_rule_file(tmp_path)
-    assert as_dict(read_rules(tmp_path, n_baskets=8)) == EXPECTED
+    packed = shutil.make_archive(str(tmp_path_factory.mktemp("packed") / "rules"), "zip", tmp_path)
+    for source in (tmp_path, packed):
+        assert is_rule_file(source)
+        assert as_dict(read_rules(source, n_baskets=8)) == EXPECTED
 
 
 def test_items_that_are_numbers(saved, tmp_path):
@@ -198,6 +211,8 @@ def test_spellings_of_one_name_merge_unless_told_not_to(saved):
         (["{fig,tea (red,loose)} => {oat}"], "fig + tea (red,loose) ⇒ oat"),
         (["{a,b,fig} => {oat}", "{fig} => {a,b}"], "a,b + fig ⇒ oat"),
         (["{fig, rye} => {oat}", "{fig} => {oat}"], "fig + rye ⇒ oat"),
+        (["{a|b} => {oat}", "{fig} => {oat}"], "a|b ⇒ oat"),
+        (["{a|b} => {oat}", "{a|b,fig} => {oat}"], "a|b ⇒ oat"),
         (["{1,200} => {3}"], "1 + 200 ⇒ 3"),
         (["{fig} => {oat,rye}", "{fig} => {oat}"], "fig ⇒ oat + rye"),
     ],
