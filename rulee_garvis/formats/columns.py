@@ -124,9 +124,31 @@ class Column:
     def cells(self, rows: IntArray | slice) -> list[str]:
         return list(self.labels.take(self.codes[rows]).to_pylist())
 
-    def blanked(self, unwanted: str) -> Self:
-        """With ``unwanted`` as a missing value."""
-        return self.of_texts(self.codes, ["" if text == unwanted else text for text in self.texts])
+    def blanked(self, *unwanted: str) -> Self:
+        """With ``unwanted`` as missing values."""
+        found = self.is_in(filter(None, unwanted))
+        return self.of_labels(self.codes, pc.if_else(found, "", self.labels)) if found.any() else self
+
+    def as_typed(self) -> Self:
+        """Without the ".0" that pandas puts after a code, or the ="007" that keeps Excel from its zeros."""
+        if not any(pc.any(pc.ends_with(self.labels, end)).as_py() for end in (".0", '"')):
+            return self
+        labels = pc.replace_substring_regex(self.labels, r'^(?:="(.*)"|(\d+)\.0)$', r"\1\2")
+        encoded = labels.dictionary_encode()
+        renumbered = encoded.indices.to_numpy().astype(self.codes.dtype)
+        return type(self)(renumbered[self.codes], encoded.dictionary, self.respaced)
+
+    def evenly_spelled(self) -> Self:
+        """With labels that differ only in case or spacing in their commonest spelling."""
+        keys = list(map(fold, self.texts))
+        commonest = {keys[label]: self.texts[label] for label in np.argsort(-self.counts, stable=True)[::-1]}
+        return (
+            self if len(commonest) == len(keys) else self.of_texts(self.codes, [commonest[k] for k in keys])
+        )
+
+    def is_in(self, texts: Iterable[str]) -> BoolArray:
+        """For each label, whether it is one of ``texts``."""
+        return np.asarray(pc.is_in(self.labels, pa.array(list(texts), pa.string())).to_numpy(False))
 
     def take(self, rows: IntArray | BoolArray | slice) -> Self:
         """These rows, without the labels that they do not use."""

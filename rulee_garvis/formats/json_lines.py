@@ -22,6 +22,9 @@ def open_json(content: Content, encoding: str, *, whole: bool = True) -> Source:
     first: Any = next(values, [])
     if not isinstance(first, dict):
         return open_lists([first, *values], content.name)
+    second = list(islice(values, 1))
+    if not second and first:
+        first, *second = _records_in(first, content.name)
     names: dict[str, Any] = {}
 
     def row(record: Any) -> list[Any]:
@@ -30,8 +33,23 @@ def open_json(content: Content, encoding: str, *, whole: bool = True) -> Source:
         names.update(record)
         return [record.get(name) for name in names]
 
-    columns = columns_in_batches(map(row, chain([first], values)))
+    columns = columns_in_batches(map(row, chain([first], second, values)))
     return ColumnSource(content.name, list(names), lambda _: columns)
+
+
+def _records_in(whole: dict[str, Any], file_name: str) -> list[Any]:
+    """The rows of a file that is one object: pandas' columns, a wrapped list of rows, or just one row."""
+    parts = list(whole.values())
+    if all(isinstance(part, dict) and part for part in parts):
+        return [{name: part.get(row) for name, part in whole.items()} for row in parts[0]]
+    if not all(isinstance(part, list) for part in parts):
+        return [whole]
+    if len(parts) == 1:
+        return parts[0] if parts[0] and isinstance(parts[0][0], dict) else [whole]
+    raise InputError(
+        f"{file_name} is one object of lists, which may be columns or baskets. Put one object, or one list "
+        "of items, on each line."
+    )
 
 
 def _values(content: Content, encoding: str) -> Iterator[Any]:

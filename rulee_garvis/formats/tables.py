@@ -12,7 +12,7 @@ from rulee_garvis.engine.arrays import BoolArray, IntArray
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.formats.columns import PADDING, Column, Table
 from rulee_garvis.formats.findings import Findings, some
-from rulee_garvis.formats.headings import is_known, role
+from rulee_garvis.formats.headings import is_known, names_a_code, role
 from rulee_garvis.formats.sources import Source
 from rulee_garvis.formats.values import NO, NO_NUMBER, YES, is_number
 
@@ -20,7 +20,12 @@ Row = list[str]
 CODE_FENCE = "```"
 _MOST_TITLE_ROWS = 20
 _RULER = re.compile(r"[-=:+ ]*[-=]{3}[-=:+ ]*")
-_TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
+TOTAL = re.compile(r"((grand |sub[- ]?)?totals?|(zwischen)?sum(me)?|gesamt(ergebnis)?):?", re.IGNORECASE)
+_SIGN_OFF = re.compile(
+    r"total[: ]+\d+( \w+)?|\(\d+ rows?( affected)?\)|\(blank\)|end of (report|file|list|data)"
+    rf"|(exported|printed|generated|created)( (by|on|at|from) |:| \d).*|{CODE_FENCE}|{_RULER.pattern}",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -160,21 +165,38 @@ def _drop_margins(kept: BoolArray, columns: list[Column], head: Head, findings: 
     """Unmark a ruled line or units under the header, and totals or a remark at the foot."""
     if all(map(_RULER.fullmatch, filter(None, head.rows[0]))):
         kept[np.argmax(kept)] = False
-    elif _starts_with_units(head):
+    elif _starts_with_units(head) or _starts_with_headings(head):
         findings.notes.append(
-            f"The row of units under the header was skipped ({some(filter(None, head.rows[0]))})."
+            f"The row of units or headings under the header was skipped ({some(filter(None, head.rows[0]))})."
         )
         kept[np.argmax(kept)] = False
     while kept.any():
         last = len(kept) - 1 - int(np.argmax(kept[::-1]))
         row = [column.cells(slice(last, last + 1))[0] for column in columns]
         label, *rest = filter(None, row)
-        totals = _TOTAL.fullmatch(label) and all(map(is_number, rest))
         stray = not rest and label == row[0] and not is_number(label) and _is_remark(label, head)
-        if not (totals or stray or label == CODE_FENCE) or len(kept) - last > _MOST_TITLE_ROWS:
+        margin = label == "All" == (head.headings or [""])[-1]  # as pandas calls its totals
+        if not (is_footer([label, *rest]) or stray or margin) or len(kept) - last > _MOST_TITLE_ROWS:
             return
         findings.notes.append(f"The row {some([label])} at the foot is not data, and was skipped.")
         kept[last] = False
+
+
+def is_footer(filled: Row) -> bool:
+    """Whether the cells of a last row are totals, or a line such as "Printed on Monday"."""
+    label, *rest = filled
+    if not rest and _SIGN_OFF.fullmatch(label):
+        return True
+    return bool(TOTAL.fullmatch(label)) and all(re.search(r"\d", cell) for cell in rest)
+
+
+def _starts_with_headings(head: Head) -> bool:
+    """Whether the header has a second row: a translation, or the name that pandas gives an index."""
+    first, *rest = head.rows
+    texts = list(filter(None, first))
+    known = any(map(is_known, texts)) and all(is_known(text) or names_a_code(text) for text in texts)
+    worded = not any(map(str.isdigit, "".join(texts)))
+    return known and worded and bool(rest) and all(map(set(texts).isdisjoint, rest))
 
 
 def _starts_with_units(head: Head) -> bool:

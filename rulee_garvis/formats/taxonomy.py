@@ -56,7 +56,9 @@ def read_taxonomy(
     table = read_table(opened, head)
     names_split = opened.settled.get("separator") == " " and any(len(row) != head.width for row in head.rows)
     table = {
-        name: column for name, column in table.items() if not _ARROWS.issuperset(column.examples(2) or [""])
+        name: column.as_typed()
+        for name, column in table.items()
+        if not _ARROWS.issuperset(column.examples(2) or [""])
     }
     if len(table) < 2 or (names_split and not separator):
         raise InputError(
@@ -88,7 +90,10 @@ def taxonomy_of_levels(item: Column, levels: Table, names: dict[str, str] | None
     """From a column of items and columns of their categories, in any order."""
     _, distinct = group_rows([item, *levels.values()])
     labels = item.cells(distinct)
-    cells = {name: _category_names(name, levels[name].take(distinct)) for name in _lowest_first(levels)}
+    cells = {
+        name: _category_names(name, levels[name].take(distinct).evenly_spelled())
+        for name in _lowest_first(levels)
+    }
     categories: dict[str, str] = {}
     item_parents: list[tuple[str, str]] = []
     category_parents: dict[tuple[str, str], None] = {}
@@ -152,10 +157,10 @@ def _find_head(source: Source) -> Head:
     if source.header:
         return divide(rows, 0, True)
     starts = [start for start in title_candidates(rows) if len(rows[start]) > 1]
-    for start in starts:
-        head = divide(rows, start, True)
+    heads = [divide(rows, start, True) for start in starts]
+    for head in sorted(heads, key=count_known_headings, reverse=True):
         known = count_known_headings(head)
-        if known > 1 or (known and all(map(set(rows[start]).isdisjoint, head.rows))):
+        if known > 1 or (known and all(map(set(head.headings or []).isdisjoint, head.rows))):
             return head
     return divide(rows, starts[0] if starts else 0, False)
 
@@ -277,7 +282,7 @@ def _of_pairs(pairs: list[tuple[str, str]], names: dict[str, str] | None = None)
     """A child that is also a parent is a category. One that is its own parent is an item of the same name."""
     names = names or {}
     categories: dict[str, str] = {}
-    for _, parent in pairs:
+    for parent, _ in Counter(parent for _, parent in pairs).most_common():
         categories.setdefault(_category_id(parent), tidy(names.get(parent, parent).rstrip("*")))
     namesakes = {fold(child) for child, parent in pairs if fold(child) == _category_id(parent)}
     item_parents, category_parents = [], []

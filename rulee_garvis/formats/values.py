@@ -1,7 +1,7 @@
 """Numbers, dates and yes-or-no values in columns of text."""
 
 import re
-import warnings
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -9,26 +9,34 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pandas.tseries.api import guess_datetime_format
 
-from rulee_garvis.engine.arrays import FloatArray
+from rulee_garvis.engine.arrays import BoolArray, FloatArray
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.formats.columns import Column
 
-YES = frozenset({"1", "true", "t", "yes", "y", "x", "✓", "wahr", "vrai", "ja", "oui", "sim", "sí", "si"})
+YES = frozenset({"1", "true", "t", "yes", "y", "x", "✓", "✔", "wahr", "vrai", "ja", "oui", "sim", "sí", "si"})
 NO = frozenset({"0", "false", "f", "no", "n", "falsch", "faux", "nein", "non", "não"})
 _SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 NO_NUMBER = frozenset({"", "?", "-", "–", "na", "n/a", "nan", "null", "none", "\\n", *_SPREADSHEET_ERRORS})
+# How programs write an empty cell. "NA", "None" and "-" may be names, but are no key or date.
+NO_NAME = frozenset({"", "NULL", "null", "\\N", "NaN", "<NA>", *map(str.upper, _SPREADSHEET_ERRORS)})
+NO_KEY = NO_NAME | {"NA", "N/A", "n/a", "nan", "NaT", "None", "?", "-"}
 FLAGS = YES | NO | NO_NUMBER
 
-_DECORATION = "[$€£¥%'’ \u00a0\u202f]|^R\\$|^(EUR|USD|GBP|CHF)|(EUR|USD|GBP|CHF)$"
+_DECORATION = "[$€£¥₹₽₩₺₪₫₴₦₱฿%'’ \u00a0\u202f]|^R\\$|^(EUR|USD|GBP|CHF)|(EUR|USD|GBP|CHF)$"
 _WITH_DECIMAL = {
     ".": r"^[-+]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
     ",": r"^[-+]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?$",
 }
+_UNIT = r"^(\pL{1,3}\.?)?[^\pL]*\d(\pL{1,6}\.?)?$"  # as in "Rs.12", "12kr" or "2pcs"
 _NUMBER = re.compile(r"[-+−(]?\d*[.,]?\d[\d.,]*([eE][-+]?\d+)?[-)]?")
 _DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}"
-_DATE = re.compile(rf"({_DAY}|[A-Za-z]{{3,9}} \d\d?, \d{{4}})(?=$|[ T]\d\d?:)")
+_DATE = re.compile(rf"({_DAY}|[A-Za-z]{{3,9}} \d\d?, \d{{4}})(?=$|,?[ T]\d\d?:)")
+_DAY_AND_MONTH = r"(\d\d?)([-/.])(\d\d?)[-/.]"
+_CLOCK = (
+    r"(?i)^(?:(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?)?"
+    r"\pZ?(?P<half>[AP]M)? ?(?:[A-Z]{1,4})?(?:[-+]\d\d(?::?\d\d)?)?$"  # the zone is left out
+)
 
 
 @lru_cache(maxsize=4096)  # the guesses ask about the same few cells many times
@@ -62,7 +70,8 @@ def holds_mostly_numbers(column: Column) -> bool:
 
 
 def holds_dates(column: Column) -> bool:
-    return bool(examples := column.examples(50)) and all(map(is_date, examples))
+    examples = [text for text in column.examples(50) if text not in NO_KEY]
+    return bool(examples) and all(map(is_date, examples))
 
 
 def holds_flags(column: Column) -> bool:
@@ -80,9 +89,14 @@ class NumberReader:
         self._shown: set[str] = set()
         self._unclear: dict[str, str] = {}
 
-    def read(self, column: Column, name: str, *, signs_only: bool = False) -> FloatArray:
-        """The number that each label stands for, NaN where it is missing."""
+    def read(self, column: Column, name: str, *, signs_only: bool = False, units: bool = False) -> FloatArray:
+        """The number that each label stands for, NaN where it is missing.
+
+        With ``units``, numbers may have a unit or currency in letters: the same one, unless ``signs_only``.
+        """
         texts, missing = _bare(column.labels)
+        if units:
+            texts = _without_units(texts, missing, mixed=signs_only)
         fitting = {
             mark: missing | pc.match_substring_regex(texts, _WITH_DECIMAL[mark]).to_numpy(False)
             for mark in self.decimal or ".,"
@@ -131,36 +145,57 @@ class NumberReader:
 
 def _bare(labels: Any) -> tuple[Any, Any]:
     """Labels without currency signs and with a leading minus, and a mask of those that mean "missing"."""
-    missing = pc.is_in(pc.utf8_lower(labels), pa.array(sorted(NO_NUMBER))).to_numpy(False)
     texts = pc.replace_substring_regex(labels, _DECORATION, "")
+    missing = pc.is_in(pc.utf8_lower(texts), pa.array(sorted(NO_NUMBER))).to_numpy(False)
     return pc.replace_substring_regex(texts, r"^(?:\((.+)\)|(.+)-|−(.+))$", r"-\1\2\3"), missing
 
 
+def _without_units(texts: Any, missing: BoolArray, *, mixed: bool) -> Any:
+    units = pc.unique(pc.replace_substring_regex(texts.filter(~missing), _UNIT, r"\1\2"))
+    if len(units) > 1 and not mixed:
+        return texts
+    return pc.replace_substring_regex(texts, r"^\pL{1,3}\.?|\pL{1,6}\.?$", "")
+
+
 def read_dates(column: Column, day_first: bool | None = None) -> "pd.DatetimeIndex | None":
-    """Each label's moment; ``None`` if day and month cannot be told apart, or a label is no date."""
-    labels = pc.if_else(pc.equal(column.labels, ""), None, column.labels)
-    try:
+    """Each label's local time; ``None`` if day and month cannot be told apart, or a label is no date."""
+    labels = pc.if_else(column.is_in(NO_KEY), None, column.labels)
+    with suppress(pa.ArrowInvalid):
         return pd.DatetimeIndex(labels.cast(pa.timestamp("us")).to_numpy(False))
-    except pa.ArrowInvalid:
-        pass
-    example = column.examples(2)[0]
-    if day_first is None and re.match(r"\d\d?\.\d", example):
-        day_first = True  # nobody writes the month first with full stops
-    orders = [False] if example[:4].isdecimal() else [True, False] if day_first is None else [day_first]
-    readings = []
-    for pattern in {_date_format(example, order) for order in orders} - {None}:
-        try:
-            readings.append(pd.DatetimeIndex(pd.to_datetime(labels.to_pandas(), format=pattern)))
-        except ValueError:
-            continue
-    if not readings or not readings[0].equals(readings[-1]):
+    # Days and times are read apart: each has far fewer values, and spreadsheets leave out midnight.
+    parts = pc.extract_regex(labels, r"^(?P<day>.+?)(?:,?[ T](?P<time>\d\d?:.*))?$")
+    days, times = (part.dictionary_encode() for part in parts.flatten())
+    try:
+        midnights = _read_days(days.dictionary.to_pandas(), day_first)
+        hours = _read_times(times.dictionary)
+    except ValueError:
         return None
-    return readings[0].tz_localize(None).as_unit("us")
+    moments = pc.add(pa.array(midnights).take(days.indices), pa.array(hours).take(times.indices))
+    return pd.DatetimeIndex(moments.to_numpy(False)).as_unit("us")
 
 
-def _date_format(example: str, day_first: bool) -> str | None:
-    # pandas recognizes only four-digit years.
-    widened = re.sub(r"^(\d\d?[-/. ]\w+[-/. ])(\d\d)\b", r"\g<1>20\2", example)
-    with warnings.catch_warnings(action="ignore"):  # it warns when the example overrules day_first
-        pattern = guess_datetime_format(widened, dayfirst=day_first)
-    return pattern.replace("%Y", "%y") if pattern and widened != example else pattern
+def _read_times(times: Any) -> Any:
+    """The time since midnight, which pandas reads slowly with AM and PM."""
+    parts = pc.extract_regex(times, _CLOCK)
+    if parts.null_count:
+        raise ValueError
+    *fields, half = parts.flatten()
+    hour, minute, second = (pc.utf8_lpad(field, 1, "0").cast(pa.float64()).to_numpy() for field in fields)
+    half = pc.utf8_upper(half).to_numpy(False)
+    hour = np.where(half == "", hour, hour % 12 + 12 * (half == "PM"))
+    return np.rint((3600 * hour + 60 * minute + second) * 1e6).astype("timedelta64[us]")
+
+
+def _read_days(days: "pd.Series[str]", day_first: bool | None) -> "pd.Series[pd.Timestamp]":
+    """Days in any mix of spellings. Raises ValueError unless they show one order of day and month."""
+    parts = days.str.extract(f"^{_DAY_AND_MONTH}").dropna()
+    first, second = parts[0].astype(int), parts[2].astype(int)
+    if day_first is None:
+        # Nobody writes the month first with full stops.
+        day_first = bool((first > 12).any() or (parts[1] == ".").any() or (first == second).all())
+        if not day_first and (second <= 12).all():
+            raise ValueError
+    if ((second if day_first else first) > 12).any() or not days.map(is_date).all():
+        raise ValueError
+    ordered = pd.to_datetime(days[parts.index], format="mixed", dayfirst=day_first)
+    return pd.concat([ordered, pd.to_datetime(days.drop(parts.index), format="mixed")]).sort_index()

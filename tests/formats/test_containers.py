@@ -56,6 +56,8 @@ CONTAINERS = {
     "zipped workbook": lambda: zipped(book=workbook(lines=LINES)),
     "parquet": lambda: LINES.set_axis([9, 4, 7, 1]).to_parquet(),
     "json lines": lambda: LINES.to_json(orient="records", lines=True, date_format="iso").encode(),
+    "json by columns": lambda: LINES.to_json(date_format="iso").encode(),
+    "wrapped json": lambda: b'{"lines": %b}' % LINES.to_json(orient="records", date_format="iso").encode(),
     "json": lambda: LINES.to_json(orient="records", date_format="iso", indent=2).encode(),
 }
 
@@ -91,6 +93,8 @@ def test_a_truncated_file_is_refused(tmp_path, container):
         (LINES[:0].to_parquet(), "header but no rows"),
         (b"@relation r\n@attribute a {t}\n@data\n", "header but no rows"),
         (b"@relation r\n@attribute a {t}\n@data\nt,t\n", "declares 1 attributes"),
+        (b'{"T1": ["fig", "oat"], "T2": ["oat"]}', "may be columns or baskets"),
+        (b'{"id": 1, "items": [{"name": "fig"}]}', "items are objects"),
         (b"@ITEM=1=fig\n1 -1 1 -2\n", "sequences"),
         (b'{"order": 1, "item": "fig"}\n{"order": 1, "it', "Line 2 of data is not valid JSON"),
         ("é,fig\n".encode() + b"fig,oat\n" * 9_000 + b"\xe9\n", "not all utf-8 text"),

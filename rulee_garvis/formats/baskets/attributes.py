@@ -21,6 +21,7 @@ from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.values import NumberReader, holds_dates, read_dates
 
 _TEXT = pd.api.types.pandas_dtype("str")
+_RUN_TOGETHER_DAY = r"^(19\d\d|20\d\d)([01]\d)([0-3]\d)$"
 _SERIAL_ZERO = pd.Timestamp("1899-12-30")
 
 
@@ -30,13 +31,16 @@ def attribute_frame(
     """Dates and numbers take their types. A key, or a number with a leading zero, stays text."""
     frame: dict[str, Any] = {}
     for name, column in table.items():
+        if role(name) == "date" and name not in options.basket:  # only there is 20240305 surely a date
+            labels = pc.replace_substring_regex(column.labels, _RUN_TOGETHER_DAY, r"\1-\2-\3")
+            column = Column.of_labels(column.codes, labels)
         if holds_dates(column):
             if (dates := read_dates(column, options.day_first)) is not None:
                 frame[name] = dates.to_numpy()[column.codes]
                 continue
             findings.notes.append(
-                f"The dates in {name!r} were kept as text, since the order of day and month is unclear. "
-                "Set day_first to read them."
+                f"The dates in {name!r} were kept as text, since the order of day and month is unclear, "
+                "or some are no dates. Set day_first to read them."
             )
         elif name not in options.basket and (values := _as_numbers(column, numbers)) is not None:
             if role(name) == "date" and _are_day_serials(days := np.asarray(values.astype(float))):

@@ -1,5 +1,6 @@
 """Which columns of order lines hold the basket, the item, the quantity, the money and the categories."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -166,7 +167,7 @@ def _listed(column: Column, taxonomy: Taxonomy) -> int:
 
 
 def _quantity(table: Table, findings: Findings) -> str | None:
-    named = [name for name in with_role(table, "quantity") if any(map(is_number, table[name].examples()))]
+    named = [name for name in with_role(table, "quantity") if any(map(_counts, table[name].examples()))]
     if named:
         return min(named, key=lambda name: (len(words(name)), words(name) in (("count",), ("units",))))
     numeric = [name for name in table if role(name) is None and holds_numbers(table[name])]
@@ -180,16 +181,28 @@ def _quantity(table: Table, findings: Findings) -> str | None:
     return None
 
 
+def _counts(text: str) -> bool:
+    """Whether ``text`` is a number, perhaps with a unit."""
+    return is_number(re.sub(r"^[x×]|[^\W\d]+\.?$", "", text))
+
+
 def _with_money(table: Table, options: ReadOptions, findings: Findings) -> ReadOptions:
     free = _free(table, options)
     for name in with_role(free, "amount") + with_role(free, "price"):
-        if NumberReader(options.decimal).try_read(free[name]) is None:
+        if not _holds_money(free[name], options.decimal):
             findings.notes.append(f"Column {name!r} is not all numbers, so it was not read as money.")
         elif role(name) == "price":
             return replace(options, price=name)
         elif not _is_basket_total(free[name], [table[key] for key in options.basket]):
             return replace(options, amount=name)
     return options
+
+
+def _holds_money(column: Column, decimal: str | None) -> bool:
+    try:
+        return not np.isnan(NumberReader(decimal).read(column, "", units=True)).all()
+    except InputError:
+        return False
 
 
 def _is_basket_total(column: Column, key: list[Column]) -> bool:

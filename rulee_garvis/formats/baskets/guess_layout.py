@@ -13,8 +13,8 @@ from rulee_garvis.formats.baskets.header import (
     repeats_within_rows,
     slots,
 )
-from rulee_garvis.formats.baskets.typed import LABEL
-from rulee_garvis.formats.baskets.wide import id_columns
+from rulee_garvis.formats.baskets.typed import LABEL, unpadded
+from rulee_garvis.formats.baskets.wide import id_columns, row_totals
 from rulee_garvis.formats.columns import Column, Table
 from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.headings import names_a_code, role, with_role, words
@@ -41,6 +41,7 @@ def lists_items_across(source: Source, head: Head, options: ReadOptions) -> bool
         return False
     if source.lists_baskets:
         return True
+    head = unpadded(head)
     numbered = slots(head.headings or [])
     if head.headings and head.width > len(head.headings) and len(head.headings) <= 2:
         return not is_even(head) or len(head.headings) == 1
@@ -62,7 +63,7 @@ def lists_items_across(source: Source, head: Head, options: ReadOptions) -> bool
 
 def leading_id(head: Head) -> tuple[str, ...]:
     """The first column, if it numbers rows that go on to list their items."""
-    if head.headings and head.width > 1:
+    if head.headings and len(head.headings) > 1:
         name = head.names[0]
         return (name,) if role(name) in ("basket", "customer") or words(name) == ("id",) else ()
     firsts = [row[0] for row in head.rows]
@@ -70,7 +71,9 @@ def leading_id(head: Head) -> tuple[str, ...]:
     if len(firsts) < 2 or len(set(firsts)) < len(firsts) or not numbered:
         return ()
     others = [cell for row in head.rows for cell in row[1:] if cell]
-    return (head.names[0],) if sum(map(is_code, others)) < len(others) / 2 else ()
+    return (
+        (head.names[0],) if sum(is_code(cell) or is_number(cell) for cell in others) < len(others) / 2 else ()
+    )
 
 
 def guess_layout(table: Table, options: ReadOptions, findings: Findings) -> ReadOptions:
@@ -82,7 +85,7 @@ def guess_layout(table: Table, options: ReadOptions, findings: Findings) -> Read
         return options
     if options.item or _has_order_headings(table, options):
         return replace(options, layout="lines")
-    ids = [*options.basket, *id_columns(table)]
+    ids = [*options.basket, *id_columns(table), *row_totals(table)]
     rest = {name: column for name, column in table.items() if name not in ids and not holds_dates(column)}
     rest = {name: column for name, column in rest.items() if column.n_values}
     counted = [name for name, column in rest.items() if holds_flags(column) or _holds_quantities(column)]
@@ -104,7 +107,7 @@ def guess_layout(table: Table, options: ReadOptions, findings: Findings) -> Read
             f"Columns such as {some(numeric, 3)} may hold quantities of items, or measurements. "
             "Set layout to 'matrix' or 'records'."
         )
-    elif with_role(table, "item") and len(table) <= 3 and not ids:
+    elif with_role(table, "item") and (with_role(table, "quantity") or (len(table) <= 3 and not ids)):
         findings.doubts.append(
             "The rows may be order lines, but no column clearly identifies the basket. "
             "Set basket and item, or set layout to 'records'."

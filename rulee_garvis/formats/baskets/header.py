@@ -81,8 +81,9 @@ def _fullest_first(rows: list[Row], starts: list[int]) -> list[int]:
     """Rows that could be a header. Whatever lies above one must not be data that recurs below it."""
     possible = []
     for start in starts:
-        above = {cell for row in rows[starts[0] : start] for cell in row[:1] if cell}
-        if all(map(above.isdisjoint, rows[start:])):
+        above = {cell for row in rows[starts[0] : start] for cell in row if cell}
+        # A report repeats its title on every page, but over headings that leave no doubt.
+        if all(map(above.isdisjoint, rows[start:])) or count_known_headings(divide(rows, start, True)) > 1:
             possible.append(start)
     return sorted(possible, key=lambda start: -sum(map(bool, rows[start])) if start < len(rows) else 0)
 

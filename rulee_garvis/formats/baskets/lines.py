@@ -1,5 +1,7 @@
 """The ``lines`` layout: one row an order line."""
 
+import re
+
 import numpy as np
 
 from rulee_garvis.engine.arrays import BoolArray, FloatArray, IntArray
@@ -9,23 +11,27 @@ from rulee_garvis.formats.columns import Column, Table, group_rows, n_rows
 from rulee_garvis.formats.findings import Findings
 from rulee_garvis.formats.headings import names_a_code, with_role
 from rulee_garvis.formats.options import ReadOptions
+from rulee_garvis.formats.tables import TOTAL
 from rulee_garvis.formats.taxonomy import taxonomy_of_levels
-from rulee_garvis.formats.values import NumberReader, day_of, holds_dates
+from rulee_garvis.formats.values import NO_KEY, NO_NAME, NumberReader, day_of, holds_dates
 
 # Enough rows to rule out most columns as attributes without going through them all.
 _TRIAL_ROWS = 10_000
+_ROUNDED_CODE = re.compile(r"\d[.,]\d{1,5}E\+[12]\d")
 
 
 def read_lines(table: Table, options: ReadOptions, numbers: NumberReader, findings: Findings) -> Entries:
     """Empties ``table`` as it goes, so that a large file is not held twice."""
     item, money = options.item or "", options.price or options.amount
+    for name in (*options.basket, item):
+        _refuse_rounded_codes(table[name], name)
     _fill_keys_down(table, options.basket, findings)
     values = {}
     if money:
-        values[money] = numbers.read(table[money], money)
+        values[money] = numbers.read(table[money], money, units=True)
     if options.quantity:
         name = options.quantity
-        values[name] = numbers.read(table[name], name, signs_only=not options.price)
+        values[name] = numbers.read(table[name], name, signs_only=not options.price, units=True)
     kept = _purchases(table, values, options, findings)
     if not kept.any():
         raise InputError(f"No order line is left. {' '.join(findings.notes)} Check the choice of columns.")
@@ -90,6 +96,14 @@ def basket_values(column: Column, groups: IntArray, first: IntArray) -> Column |
     )
 
 
+def _refuse_rounded_codes(column: Column, name: str) -> None:
+    for text in filter(_ROUNDED_CODE.fullmatch, column.examples()):
+        raise InputError(
+            f"Column {name!r} holds {text!r}: a spreadsheet has rounded its long codes, so different ones "
+            "now look the same. Export the data again with that column as text, or choose another column."
+        )
+
+
 def _fill_keys_down(table: Table, key: tuple[str, ...], findings: Findings) -> None:
     """Reports and merged cells give a basket's number on its first line only."""
     column = table[key[0]]
@@ -113,19 +127,24 @@ def _purchases(
             findings.count(reason, int(dropped.sum()))
             kept[dropped] = False
 
-    def blanks(name: str) -> tuple[Column, BoolArray]:
-        return table[name], np.arange(len(table[name].labels)) == table[name].blank
-
     if name := options.quantity:
         drop("Returns left out (lines with a quantity of 0 or less)", table[name], values[name] <= 0)
     elif name := options.amount or options.price:
         drop("Returns left out (lines with a negative amount)", table[name], values[name] < 0)
-    drop("Lines with no item name, left out", *blanks(options.item or ""))
+    items = table[options.item or ""]
+    drop("Lines with no item name, left out", items, items.is_in(NO_NAME))
+    drop("Subtotals left out", items, _subtotals(items, table[options.basket[0]].n_values))
     if name := options.quantity:
         drop("Lines with no quantity, left out", table[name], np.isnan(values[name]))
     for name in options.basket:
-        drop(f"Lines with no {name}, left out", *blanks(name))
+        drop(f"Lines with no {name}, left out", table[name], table[name].is_in(NO_KEY))
     return kept
+
+
+def _subtotals(items: Column, n_baskets: int) -> BoolArray:
+    """For each label, whether it sums up a receipt. A product called Total would not be on most of them."""
+    totals = items.is_in(filter(TOTAL.fullmatch, items.examples()))
+    return totals & (2 * items.counts >= n_baskets) if totals.any() else totals
 
 
 def _amounts(

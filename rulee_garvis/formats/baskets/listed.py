@@ -3,22 +3,27 @@
 import csv
 import re
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.formats.baskets.entries import Entries
 from rulee_garvis.formats.baskets.header import slots
 from rulee_garvis.formats.baskets.lines import constant_columns
-from rulee_garvis.formats.baskets.typed import leading_date, only_items, question_short_file
+from rulee_garvis.formats.baskets.typed import leading_date, only_items, question_top
 from rulee_garvis.formats.columns import LIST_MARK, Column, Table, group_rows, n_rows
 from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.sources import Cells, Source, cells_of_rows
-from rulee_garvis.formats.tables import CODE_FENCE, Head, no_rows
+from rulee_garvis.formats.tables import Head, is_footer, no_rows
+from rulee_garvis.formats.values import NO_KEY, NO_NAME
 
 BRACKETED = re.compile(r"(?:frozenset\(|c(?=\())?[\[{(](.*?)[\]})]\)?", re.DOTALL)
-_QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_TIMES = re.compile(r"\d+ ?[x×] ")  # as in "2x fig"
+_OBJECT = re.compile(r"""\{['"].*?['"]: """)
 
 
 def read_across(source: Source, head: Head, options: ReadOptions, *, guessed_start: bool) -> Entries:
@@ -26,17 +31,17 @@ def read_across(source: Source, head: Head, options: ReadOptions, *, guessed_sta
     if not head.rows:
         raise no_rows(source, head)
     cells = source.cells(head.data_start)
+    if not source.lists_baskets:
+        cells = _without_footer(cells, source.findings)
     numbered = slots(head.headings or [])
     beside = [name for at, name in enumerate(head.names[: len(head.headings or [])]) if at not in numbered]
     aside = dict.fromkeys(
         [*options.basket, *options.ignore, *leading_date(head), *(beside if numbered else [])]
     )
     attributes = {name: cells.column(head.names.index(name)) for name in aside if name not in options.ignore}
-    rows, items = cells.rows, cells.values
+    rows, items = cells.rows, cells.values.as_typed() if options.merge_names else cells.values
     if not source.lists_baskets:
         items = only_items(items, head, source.findings)
-    if head.skip_rows and items.code_of(CODE_FENCE) >= 0:
-        items = items.blanked(CODE_FENCE)
     used = (
         cells.lengths > 0
         if items.blank < 0
@@ -47,10 +52,8 @@ def read_across(source: Source, head: Head, options: ReadOptions, *, guessed_sta
         kept = ~np.isin(positions, [head.names.index(name) for name in aside])
         rows, items = rows[kept], items.take(kept)
         source.findings.count("Columns not read as items", len(aside), aside)
-    elif guessed_start and len(used) > 10:
-        _doubt_first_row(cells, source.findings)
-    elif guessed_start:
-        question_short_file(head, source.findings)
+    if guessed_start and len(rows) and not aside:
+        question_top(head, rows, items, source.findings)
     if source.lists_baskets:
         used |= cells.lengths == 0  # an empty list is a basket, though an empty line is not
     if not used.all():
@@ -63,25 +66,49 @@ def read_across(source: Source, head: Head, options: ReadOptions, *, guessed_sta
 
 def read_joined(table: Table, options: ReadOptions, findings: Findings) -> Entries:
     """The column ``options.item`` holds lists, or names joined by ``options.item_separator``."""
-    column = table[options.item or ""]
+    column = table[options.item or ""].blanked(*NO_NAME)
     lists = cells_of_rows([split_names(text, options.item_separator or ",") for text in column.texts])
     members = Ragged.from_lengths(lists.lengths, lists.values.codes).take(column.codes)
     items = replace(lists.values, codes=members.values)
+    if all(map(_TIMES.match, filter(None, items.texts))):
+        findings.notes.append(f"The quantity before each name was taken off ({some(items.examples(), 1)}).")
+        items = Column.of_texts(items.codes, [_TIMES.sub("", text, 1) for text in items.texts])
     attributes = {name: other for name, other in table.items() if name != options.item}
     return _grouped(Entries(n_rows(table), members.owners, items, attributes), options.basket, findings)
 
 
 def split_names(text: str, separator: str) -> list[str]:
     """The members of a list, as Python, R or JSON print it, or as a person types it."""
+    if _OBJECT.search(text[:200]):
+        raise InputError(
+            f"The items are objects, such as {text.partition(LIST_MARK)[0][:60]!r}. Give each a row of "
+            "its own, with its basket's number, or list only their names."
+        )
     if text.endswith(LIST_MARK):
         return text.split(LIST_MARK)
-    if bracketed := BRACKETED.fullmatch(text):
-        text = bracketed[1].strip()
-        if text.startswith(("'", '"')):
-            return [_unescaped(single or double) for single, double in _QUOTED.findall(text)]
+    bracketed = BRACKETED.fullmatch(text)
+    # In "(large) tea, oat (fine)", the brackets at the ends are not a pair.
+    if bracketed and not re.match(r"\([^('\"]*\).", text):
+        text = bracketed[1]
+        if "'" in text or '"' in text or "np." in text:
+            return [_member(*found) for found in _members(separator).findall(text)]
     if '"' in text and len(separator) == 1 and "\n" not in text:
         return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+    if "(" in text:  # "tea (red, loose)" is one name
+        return [name.strip() for name in re.split(rf"{re.escape(separator)}(?![^(]*\))", text)]
     return [name.strip() for name in text.split(separator)]
+
+
+@cache
+def _members(separator: str) -> re.Pattern[str]:
+    """A list's members: quoted or bare, and perhaps wrapped by NumPy."""
+    ends = re.escape(separator + ",")
+    return re.compile(rf"(?:np\.\w+\()?({_QUOTED})\)?|np\.\w+\((.*?)\)|([^\s{ends}][^{ends}]*)", re.DOTALL)
+
+
+def _member(quoted: str, wrapped: str, bare: str) -> str:
+    bare = wrapped or bare.strip()
+    return _unescaped(quoted[1:-1]) if quoted else "" if bare in NO_KEY else bare
 
 
 def _unescaped(text: str) -> str:
@@ -96,7 +123,7 @@ def _grouped(entries: Entries, key: tuple[str, ...], findings: Findings) -> Entr
     if not key:
         return entries
     columns = [entries.attributes[name] for name in key]
-    keyless = ~np.any([column.filled for column in columns], axis=0)
+    keyless = np.all([column.is_in(NO_KEY)[column.codes] for column in columns], axis=0)
     if keyless.any():
         own = np.cumsum(keyless, dtype=np.int32) * keyless
         columns.append(Column.of_values(own))
@@ -106,19 +133,14 @@ def _grouped(entries: Entries, key: tuple[str, ...], findings: Findings) -> Entr
     return replace(entries, n_baskets=len(first), baskets=groups[entries.baskets], attributes=attributes)
 
 
-def _doubt_first_row(cells: Cells, findings: Findings) -> None:
-    """A first row that shares nothing with the rest, when nearly every other does, may be no basket."""
-    values = cells.values
-    first = [code for code in values.codes[: cells.lengths[0]] if code != values.blank]
-    if not first or any(np.count_nonzero(values.codes == code) > 1 for code in first[:3]):
-        return
-    shared = (values.counts > 1)[values.codes] & values.filled
-    sharing = np.bincount(cells.rows[shared], minlength=len(cells.lengths)) > 0
-    filled = np.bincount(cells.rows[values.filled], minlength=len(cells.lengths)) > 0
-    share = sharing.sum() / max(filled.sum() - 1, 1)
-    if not sharing[0] and share >= 0.9:
-        sure_enough = share < 0.98 or all(values.texts[code].isdecimal() for code in first)
-        (findings.notes if sure_enough else findings.doubts).append(
-            f"The first row ({some(values.texts[code] for code in first)}) shares nothing with the others, "
-            "so it may be a header or a title. Set header to True or False, or set skip_rows."
-        )
+def _without_footer(cells: Cells, findings: Findings) -> Cells:
+    """Cut off a last row that holds totals or signs off."""
+    lengths, values = cells
+    end = len(values) - int(np.argmax(values.filled[::-1]))
+    row = int(np.searchsorted(np.cumsum(lengths), end))
+    start = int(lengths[:row].sum())
+    texts = list(filter(None, values.cells(slice(start, end))))
+    if not start or not is_footer(texts) or values.counts[values.code_of(texts[0])] > 1:
+        return cells
+    findings.notes.append(f"The row {some(texts[:1])} at the foot is not data, and was skipped.")
+    return Cells(lengths[:row], values.take(slice(start)))

@@ -20,9 +20,10 @@ from rulee_garvis.formats.baskets.guess_layout import (
 from rulee_garvis.formats.baskets.header import find_head
 from rulee_garvis.formats.baskets.lines import read_lines
 from rulee_garvis.formats.baskets.listed import read_across, read_joined
-from rulee_garvis.formats.baskets.typed import question_pairs
+from rulee_garvis.formats.baskets.typed import question_pairs, question_spaces
 from rulee_garvis.formats.baskets.wide import BINS, id_columns, read_matrix, read_records
-from rulee_garvis.formats.columns import LIST_MARK, Table, find_column
+from rulee_garvis.formats.columns import LIST_MARK, Column, Table, find_column
+from rulee_garvis.formats.headings import role
 from rulee_garvis.formats.opening import Data, open_source
 from rulee_garvis.formats.options import LINE_OPTIONS, ReadOptions
 from rulee_garvis.formats.sources import Source
@@ -167,12 +168,18 @@ def _read_entries(
         guessed = options.header is None and options.skip_rows is None and not source.lists_baskets
         if not (options.layout or head.headings or source.lists_baskets):
             question_pairs(head, findings)
+        if source.settled.get("separator") == " " and not options.separator:
+            question_spaces(head, findings)
         key = options.basket or (() if source.lists_baskets else leading_id(head))
         key = tuple(name for name in key if name not in options.ignore)
         options = replace(options, layout="baskets", basket=key)
-        return read_across(source, head, options, guessed_start=guessed and head.headings is None), options
+        return read_across(source, head, options, guessed_start=guessed), options
 
     table = _without_ignored(read_table(source, head), head, options)
+    if options.merge_names:
+        for name, column in table.items():
+            is_place = role(name) == "place" and name not in options.basket
+            table[name] = column.evenly_spelled() if is_place else column.as_typed()
     guessed = options.layout is None
     options = guess_layout(table, options, findings)
     if guessed and head.headings is None:
@@ -185,8 +192,16 @@ def _read_entries(
         options = guess_columns(table, options, taxonomy, findings)
         return read_lines(table, options, numbers, findings), options
     options = replace(options, basket=options.basket or tuple(id_columns(table)), bins=options.bins or BINS)
-    read = read_matrix if options.layout == "matrix" else read_records
-    return read(table, options, numbers, findings), options
+    if options.layout == "records":
+        return read_records(table, options, numbers, findings), options
+    entries = read_matrix(table, options, numbers, findings)
+    # Two columns under one heading are one item.
+    headings = {
+        name: heading for name, heading in zip(head.names, head.headings or [], strict=False) if heading
+    }
+    names = [headings.get(name, name) for name in entries.items.texts]
+    entries.items = replace(Column.of_texts(entries.items.codes, names), respaced=entries.items.respaced)
+    return entries, options
 
 
 def _without_ignored(table: Table, head: Head, options: ReadOptions) -> Table:

@@ -1,17 +1,21 @@
 """What people type round a list of baskets, or a program pads it with, that is no item."""
 
 import re
+from dataclasses import replace
 
+import numpy as np
+
+from rulee_garvis.engine.arrays import IntArray
+from rulee_garvis.engine.nodes import fold
 from rulee_garvis.formats.baskets.header import is_even
 from rulee_garvis.formats.columns import Column
 from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.tables import Head
-from rulee_garvis.formats.values import is_date
+from rulee_garvis.formats.values import FLAGS, NO_KEY, is_date, is_number
 
 LABEL = r"(?:basket|order|receipt|transaction|customer|t|tid)[ #_-]*\d+"
-_LIST_MARKER = re.compile(rf"(?:[-*•]|\d+[.):]|{LABEL} ?[:=])\s+", re.IGNORECASE)
-_FILLERS = frozenset({"nan", "na", "n/a", "none", "null"})
-_TOTAL = re.compile(r"total[: ]+\d+( \w+)?|\(\d+ rows\)", re.IGNORECASE)
+_LIST_MARKER = re.compile(rf"(?:[-*•]|\d+[.):]|{LABEL} ?=|[^:]+:)\s+", re.IGNORECASE)
+_MOST_TITLE_ROWS = 5
 _TITLE = re.compile(
     r"\b(baskets|transactions|orders|receipts|purchases|sales|report|export|data|list|20\d\d)\b|:$|^shopping$",
     re.IGNORECASE,
@@ -19,26 +23,36 @@ _TITLE = re.compile(
 
 
 def only_items(items: Column, head: Head, findings: Findings) -> Column:
-    """Take off a "1." or "T1:" that starts every row, and blank a total or a "NaN" that fills out rows."""
+    """Take off a "1." or "Ann:" that starts every row, and blank an "NA" that fills out short rows."""
     firsts, others = [row[0] for row in head.rows], {cell for row in head.rows for cell in row[1:]}
     if len(firsts) > 1 and all(map(_LIST_MARKER.match, firsts)) and not any(map(_LIST_MARKER.match, others)):
-        findings.notes.append(f"The bullet or number that starts each row was taken off ({some(firsts, 1)}).")
+        findings.notes.append(
+            f"The bullet, number or label that starts each row was taken off ({some(firsts, 1)})."
+        )
         bare = [text[found.end() :] if (found := _LIST_MARKER.match(text)) else text for text in items.texts]
         items = Column.of_texts(items.codes, bare)
-    last, *beside = head.rows[-1]
-    if len(firsts) > 1 and not beside and _TOTAL.fullmatch(last):
-        findings.notes.append(f"The row {some([last])} at the foot is not data, and was skipped.")
-        items = items.blanked(last)
-    for filler in sorted(cell for cell in others if cell.casefold() in _FILLERS):
-        tails = [row[row.index(filler) :] for row in head.rows if filler in row]
-        if not (is_even(head) and all(set(tail) == {filler} for tail in tails)):
-            continue
-        if filler.casefold() == "nan":
-            findings.notes.append(f"{filler!r} only fills out short rows, so it was not read as an item.")
-            items = items.blanked(filler)
-        else:
-            findings.notes.append(f"{filler!r} only ever ends a row. If it is no item, add it to exclude.")
+    if filler := _filler(head):
+        findings.notes.append(f"{filler!r} only fills out short rows, so it was not read as an item.")
+        items = items.blanked(filler)
     return items
+
+
+def unpadded(head: Head) -> Head:
+    filler = _filler(head)
+    return replace(head, rows=[[cell for cell in row if cell != filler] for row in head.rows])
+
+
+def _filler(head: Head) -> str | None:
+    """What makes rows equally long. Only ever ending rows, and twice in some, it is no item."""
+    cells = {cell for row in head.rows for cell in row[1:]}
+    # Among numbers or flags, a 0 or a dash means "none of this column's item".
+    worded = any(cell.casefold() not in FLAGS and not is_number(cell) for cell in cells)
+    for filler in sorted(cells & {*NO_KEY, "0"} - {""}) if worded and is_even(head) else ():
+        tails = [row[row.index(filler) :] for row in head.rows if filler in row]
+        only_ends = all(set(tail) == {filler} for tail in tails)
+        if only_ends and (filler == "NaN" or max(map(len, tails)) > 1):
+            return filler
+    return None
 
 
 def leading_date(head: Head) -> tuple[str, ...]:
@@ -46,18 +60,62 @@ def leading_date(head: Head) -> tuple[str, ...]:
     return (head.names[0],) if head.width > 1 and all(is_date(row[0]) for row in head.rows) else ()
 
 
-def question_short_file(head: Head, findings: Findings) -> None:
-    """Too few rows to tell by counting: a lone first cell that never recurs may be a title."""
-    (first, *beside), *rest = head.rows
-    if beside or not rest or head.width == 1 or any(first in row for row in rest):
+def question_top(head: Head, rows: IntArray, items: Column, findings: Findings) -> None:
+    """Raise a doubt if the first rows may be a title or a header.
+
+    Item ``i`` is in row ``rows[i]``, counting from the first below the header.
+    """
+    first = [cell for cell in head.rows[0] if cell]
+    numbered = items.blank >= 0 and first == [str(position) for position in range(max(head.width, 3))]
+    if numbered:  # as pandas heads padded lists
+        n_rows = 1
+    elif head.width == 1 or not (n_rows := _title_rows(head, rows, items)):
         return
-    message = (
-        f"The first row ({some([first])}) may be a title. Set skip_rows to 1, or if not, skip_rows to 0."
+    findings.doubts.append(
+        f"The row {some(first)} is unlike the others, so it may be a title or a header. "
+        f"Set skip_rows to {head.data_start + n_rows}{' and header to False' * bool(head.headings)}, "
+        f"or to {head.skip_rows} if it is a basket."
     )
-    if _TITLE.search(first):
-        findings.doubts.append(message)
-    elif len(rest) > 1 and min(map(len, rest)) > 1:
-        findings.notes.append(message)
+
+
+def _title_rows(head: Head, rows: IntArray, items: Column) -> int:
+    """How many rows at the top share no item with others. Above few baskets, they must look like a title."""
+    first = {cell for cell in head.rows[0] if cell}
+    later = {fold(cell) for row in head.rows[1:] for cell in row}
+    if not later.isdisjoint(map(fold, first)) or all(map(is_number, first)):
+        return 0
+    filled = np.bincount(rows[items.filled], minlength=rows[-1] + 1) > 0
+    top = int(np.argmax(filled))
+    # A heading may be repeated along its own row.
+    elsewhere = items.counts - np.bincount(items.codes[rows == top], minlength=len(items.labels))
+    recurs = np.where(elsewhere < items.counts, elsewhere > 0, elsewhere > 1)
+    sharing = np.bincount(rows[recurs[items.codes] & items.filled], minlength=len(filled)) > 0
+    if sharing[top]:
+        return 0
+    start = int(np.argmax(sharing))
+    start = start if 0 < filled[:start].sum() <= _MOST_TITLE_ROWS else top + 1
+    n_baskets = int(filled[start:].sum())
+    share = sharing.sum() / max(n_baskets, 1)
+    title, *beside = first
+    if n_baskets >= 10 and share >= (0.98 if beside else 0.9):
+        return start
+    if beside or not n_baskets:
+        return 0
+    below = "".join(cell for row in head.rows[int(filled[:start].sum()) :] for cell in row)
+    stands_out = not title.islower() and (below.islower() or (n_baskets > 1 and share == 1))
+    return start if stands_out or _TITLE.search(title) else 0
+
+
+def question_spaces(head: Head, findings: Findings) -> None:
+    """Rows such as "whole milk / brown bread" hold one name each, unless their words also recombine."""
+    phrases = {tuple(row) for row in head.rows if len(row) > 1}
+    words = {word for phrase in phrases for word in phrase}
+    free = {row[0] for row in head.rows} & {row[-1] for row in head.rows}
+    if any(word.isalpha() for word in words) and 2 * sum(map(free.isdisjoint, phrases)) > len(phrases):
+        findings.doubts.append(
+            f"A row such as {' '.join(min(phrases))!r} may be one name or several. Set separator to 'space' "
+            "to split it, or to ',' to keep it whole."
+        )
 
 
 def question_pairs(head: Head, findings: Findings) -> None:

@@ -12,7 +12,7 @@ from rulee_garvis.formats.columns import Column, Table, n_rows
 from rulee_garvis.formats.findings import Findings
 from rulee_garvis.formats.headings import names_a_code, role
 from rulee_garvis.formats.options import ReadOptions
-from rulee_garvis.formats.tables import unnamed
+from rulee_garvis.formats.tables import TOTAL, unnamed
 from rulee_garvis.formats.values import (
     FLAGS,
     YES,
@@ -36,7 +36,7 @@ def id_columns(table: Table) -> list[str]:
         keyed = names_a_code(name) or role(name) in ("basket", "customer")
         if keyed and not (holds_flags(column) and len(column) > 2):
             is_id = unique or (column.n_values > max(len(column) / 10, 20) and names_a_code(name))
-        elif position == 0 and name == unnamed(0):
+        elif position == 0 and _is_corner(name, column):
             is_id = unique
         elif holds_mostly_numbers(column):
             is_id = unique and position == 0 and _counts_up(column, beside_flags)
@@ -47,10 +47,33 @@ def id_columns(table: Table) -> list[str]:
     return found if len(found) < len(table) else []
 
 
+def _is_corner(name: str, column: Column) -> bool:
+    """A pivot table's first heading is empty, or names what runs along the top."""
+    across = role(name) == "item" and holds_mostly_numbers(column) and not holds_flags(column)
+    return across or name.casefold() in (unnamed(0), "row labels")
+
+
+def row_totals(table: Table) -> list[str]:
+    """The last column, if it adds up each row, as in a pivot table."""
+    *names, last = table
+    if len(names) < 2 or not (TOTAL.fullmatch(last) or last == "All"):
+        return []
+    reader, sums = NumberReader(None), []
+    for column in (column.take(slice(100)) for column in table.values()):
+        values = reader.try_read(column)
+        sums.append(np.zeros(len(column)) if values is None else np.nan_to_num(values)[column.codes])
+    adds_up = any(np.allclose(sum(sums[start:-1]), sums[-1]) for start in (0, 1))  # the first may be an id
+    return [last] if adds_up and sums[-1].any() else []
+
+
 def read_matrix(table: Table, options: ReadOptions, numbers: NumberReader, findings: Findings) -> Entries:
     """Columns of words beside the items are read as in records, and kept as attributes."""
     names, holders, others = [], [], {}
+    totals = row_totals(table)
+    findings.count("Columns of totals, not read as items", len(totals), totals)
     for name, column in table.items():
+        if name in totals:
+            continue
         present = None if name in options.basket else _present(name, column, numbers)
         if present is None:
             others[name] = column

@@ -24,7 +24,7 @@ from rulee_garvis.formats.headings import role
 from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.spark.session import watched
 from rulee_garvis.formats.taxonomy import add_taxonomy
-from rulee_garvis.formats.values import NumberReader
+from rulee_garvis.formats.values import NO_KEY, NO_NAME, NumberReader
 
 MOST_DISTINCT = 5_000_000  # values of one column that may come to the driver
 SAMPLE_LINES = 1000
@@ -74,11 +74,11 @@ def read_lines(
         faults = {"Returns left out (lines with a quantity of 0 or less)": frame["number"] <= 0}
     else:
         faults = {"Returns left out (lines with a negative amount)": frame["number"] < 0}
-    faults["Lines with no item name, left out"] = _is_blank(frame, "spelling")
+    faults["Lines with no item name, left out"] = _is_blank(frame, "spelling", NO_NAME)
     if options.quantity:
         faults["Lines with no quantity, left out"] = _is_blank(frame, "number")
     for name, key in zip(options.basket, keys, strict=True):
-        faults[f"Lines with no {name}, left out"] = _is_blank(frame, key)
+        faults[f"Lines with no {name}, left out"] = _is_blank(frame, key, NO_KEY)
     reason = functions.coalesce(
         *(functions.when(fault, place) for place, fault in enumerate(faults.values())), functions.lit(KEPT)
     )
@@ -95,7 +95,7 @@ def read_lines(
         )
 
     # The usual reader names the items, from a basket for each spelling.
-    column = Column.of_arrow(spellings)
+    column = Column.of_arrow(spellings).as_typed()
     weighted = _Tally(column.codes, column.labels, column.respaced, n_lines=counts)
     named = assemble(Entries(len(counts), np.arange(len(counts)), weighted), True, findings)
     if taxonomy is not None:
@@ -174,10 +174,10 @@ def _key(frame: DataFrame, name: str) -> Any:
     return functions.btrim(column, functions.lit(PADDING)) if isinstance(kind, types.StringType) else column
 
 
-def _is_blank(frame: DataFrame, name: str) -> Any:
+def _is_blank(frame: DataFrame, name: str, blanks: frozenset[str] = frozenset({""})) -> Any:
     column, kind = frame[name], frame.schema[name].dataType
     if isinstance(kind, types.StringType):
-        return column.isNull() | (functions.btrim(column, functions.lit(PADDING)) == "")
+        return column.isNull() | functions.btrim(column, functions.lit(PADDING)).isin(*blanks)
     if isinstance(kind, types.FloatType | types.DoubleType):
         return column.isNull() | functions.isnan(column)
     return column.isNull()
@@ -190,7 +190,7 @@ def _with_numbers(frame: DataFrame, name: str, progress: Progress) -> DataFrame:
     frame = frame.withColumn("text", frame["number"].cast("string")).drop("number")
     texts = _distinct(frame.select("text").distinct(), name, progress)["text"]
     column = Column.of_arrow(texts)
-    numbers = NumberReader(None).read(column, name, signs_only=True)[column.codes]
+    numbers = NumberReader(None).read(column, name, signs_only=True, units=True)[column.codes]
     return _joined(frame, pa.table({"text": texts, "number": numbers}), "left")
 
 

@@ -51,6 +51,15 @@ from tests.formats.reading import contents, noted, read, save, settled
         ("```csv / fig,oat / oat / ```", "fig,oat; oat"),
         ("['fig', 'oat'] / ['oat']", "fig,oat; oat"),
         ("{fig,oat} / {oat}", "fig,oat; oat"),
+        ("['fig', 7] / [7, 'oat', nan]", "7,fig; 7,oat"),
+        ("[np.str_('fig'), np.int64(7)] / [np.str_('oat')]", "7,fig; oat"),
+        ('{fig,"sea salt"} / {"sea salt",oat}', "fig,sea salt; oat,sea salt"),
+        ('id,items / 1,"tea (red, loose), oat" / 2,"(big) fig, oat"', "oat,tea (red, loose); (big) fig,oat"),
+        ('id,items / 1,"(big) fig, oat (fine)" / 2,"fig, oat"', "(big) fig,oat (fine); fig,oat"),
+        ('id,items / 1,"2x fig, 1x oat" / 2,3x oat', "fig,oat; oat"),
+        ("101,102.0,103.0 / 102,, / 103,101.0,", "101,102,103; 102; 101,103"),
+        ("jam / fig,oat / oat,tea", "jam; fig,oat; oat,tea"),
+        ("Basket,, / fig,oat / fig / rye,fig,oat", "fig,oat; fig; fig,oat,rye"),
         ("Shop export, March /  / fig,oat / oat", "fig,oat; oat"),
         ("# exported today / fig,oat / oat", "fig,oat; oat"),
         ("fig /  / oat,rye /  / rye", "fig; oat,rye; rye"),
@@ -80,6 +89,15 @@ def test_baskets(tmp_path, text, expected):
         ("item1,item2,item3 / 1,0,1 / 0,1,0", "item1,item3; item2"),
         ("fig,oat / 1,0 / 0,0 / 1,1", "fig; ; fig,oat"),
         ("id,fig,oat / 1,1,0 / 2,1,1 / Total,2,1", "fig; fig,oat"),
+        ("order,fig,oat,All / 1,1,1,2 / 2,0,1,1 / 3,1,0,1 / All,2,2,4", "fig,oat; oat; fig"),
+        (
+            "Sum of Qty,Column Labels,, / Row Labels,fig,oat,Grand Total / 7,1,2,3 / 9,,1,1 / 12,2,,2"
+            " / (blank),,, / Grand Total,3,3,6",
+            "fig,oat; oat; fig",
+        ),
+        ("id,fig,oat,Total / 1,1,0,1 / 2,0,1,0 / 3,1,1,0", "Total,fig; oat; fig,oat"),
+        (",qty,qty / item,fig,oat / order,, / 1,1.0,2.0 / 4,,1.0 / 9,2.0,", "fig,oat; oat; fig"),
+        ("id,fig,oat,fig / 1,1,0,0 / 2,0,1,1 / 3,0,1,0", "fig; fig,oat; oat"),
         ("fig,oat,total / 1,0,low / 1,1,high / 0,1,low", "fig,total=low; fig,oat,total=high; oat,total=low"),
     ],
 )
@@ -190,7 +208,11 @@ def test_memory_follows_the_cells_when_every_item_is_unique(tmp_path):
 NAMES = st.sampled_from(["fig", "oat", "sea salt", "nuts, salted", 'a "b"', "007", "7", "é", "NA", "a;b"])
 
 
-@given(st.lists(st.lists(NAMES, min_size=1, max_size=4), min_size=1, max_size=12))
+# NA twice at the end of a row is how R fills out short ones.
+ROWS = st.lists(NAMES, min_size=1, max_size=4).filter(lambda row: row[-2:] != ["NA", "NA"])
+
+
+@given(st.lists(ROWS, min_size=1, max_size=12))
 def test_every_layout_of_the_same_baskets_reads_the_same(tmp_path_factory, rows):
     path = tmp_path_factory.mktemp("layouts") / "data"
     expected = "; ".join(",".join(sorted(set(row))) for row in rows)

@@ -43,6 +43,13 @@ def test_a_return_is_left_out_and_reported(tmp_path, header):
         "order,item / 1,fig / ,oat / 2,oat",
         "order_id,order_item_id,product_id / 1,1,fig / 1,2,oat / 2,1,oat",
         "order item / 1 fig / 1  oat / 2 oat",
+        "order,item / Bestellung,Artikel / 1,fig / 1,oat / 2,oat",
+        "order,item / 1,fig / 1,oat / 1,NULL / 2,oat / NA,rye / NA,tea / 2,#N/A",
+        'order,item / 1.0,fig / 1,oat / ="2",oat',
+        "order,item,amount / 1,fig,2 / 1,oat,3 / 1,Subtotal,5 / 2,oat,1 / 2,Subtotal,1 / Total,3 lines,$6",
+        "order,item,qty / 1,fig,2 pcs / 1,oat,0.5 kg / 3,rye,-1 pcs / 2,oat,1 pcs",
+        "order,store,item / 1,North,fig / 1,NORTH,oat / 2,North,oat",
+        "+---+---+ / | order | item | / +---+---+ / | 1 | fig | / | 1 | oat | / | 2 | oat | / +---+---+",
         "order,date,item / 1,2024-01-01 09:00,fig / 1,2024-01-01 09:01,oat / 2,2024-01-01 09:05,oat",
     ],
 )
@@ -84,11 +91,68 @@ def test_attributes_amounts_and_categories(tmp_path):
         ("£1,234.50|£1", 1235.5),
         ("1 234,5 €|", 1234.5),
         ("1e2|n/a", 100),
+        ("12,50 kr|3 kr", 15.5),
+        ("Rs. 12.50|Rs. 3", 15.5),
+        ("₹12.50|₹ -", 12.5),
     ],
 )
 def test_prices_as_people_write_them(tmp_path, prices, total):
     first, second = prices.split("|")
     assert read(save(tmp_path, f"order;item;price / 1;fig;{first} / 1;oat;{second}")).amounts.sum() == total
+
+
+def test_pounds_and_pence_are_not_added_up(tmp_path):
+    assert read(save(tmp_path, "order,item,price / 1,fig,£1.20 / 1,oat,50p")).amounts is None
+
+
+def test_a_product_called_total_is_an_item(tmp_path):
+    path = save(tmp_path, "order,item / 1,Total / 1,fig / 2,fig / 3,oat")
+    assert contents(read(path)) == "Total,fig; fig; oat"
+
+
+@pytest.mark.parametrize(
+    "text", ["order,ean / 1,4.00638E+12 / 1,4.00638E+12", "order;item / 2,02403E+13;fig / 2,02403E+13;oat"]
+)
+def test_codes_that_a_spreadsheet_has_rounded_are_refused(tmp_path, text):
+    with pytest.raises(InputError, match="rounded its long codes"):
+        read_baskets(save(tmp_path, text))
+
+
+def test_lines_under_an_unknown_key_are_not_taken_for_records(tmp_path):
+    path = save(tmp_path, "Name,Email,Lineitem quantity,Lineitem name / #1,a,1,fig / #1,a,2,oat / #2,b,1,oat")
+    with pytest.raises(InputError, match="Set basket and item"):
+        read_baskets(path)
+    assert contents(read(path, basket="name", item="lineitem name")) == "fig,oat; oat"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "hour"),
+    [
+        ("March 5, 2024", "Apr 15, 2024", 0),
+        ("05-Mar-24", "15-April-24", 0),
+        ("20240305", "20240415", 0),
+        ("2024-03-05", "15/04/2024", 0),
+        ("5.3.2024 23:00", "15.04.2024", 23),
+        ("3/5/24, 11:00 PM", "4/15/24, 12:00 AM", 23),
+        ("2024-03-05 23:00:00 -0500", "2024-04-15 00:00:00 -0400", 23),
+        ("2024-03-05T23:00:00Z", "2024-04-15T00:00:00.000Z", 23),
+    ],
+)
+def test_dates_as_people_write_them(tmp_path, first, second, hour):
+    path = save(tmp_path, f"order;item;date / 1;fig;{first} / 1;oat;{first} / 2;oat;{second} / 3;oat;NULL")
+    expected = [pd.Timestamp(2024, 3, 5, hour), pd.Timestamp(2024, 4, 15), pd.NaT]
+    assert read(path).attributes["date"].tolist() == expected
+
+
+@pytest.mark.parametrize("second", ["04/15/2024", "31/02/2024"])
+def test_dates_that_fit_no_one_order_stay_text(tmp_path, second):
+    path = save(tmp_path, f"order,item,date / 1,fig,15/03/2024 / 1,oat,15/03/2024 / 2,oat,{second}")
+    assert read(path).attributes["date"].tolist() == ["15/03/2024", second]
+
+
+def test_a_product_table_as_pandas_and_excel_leave_it(tmp_path):
+    text = "Details,,Values / product_id,product_name,aisle / 7.0,fig,FRUIT / 8.0,pear,fruit / 9.0,plum,fruit"
+    assert parents(read([[7, 8]], save(tmp_path, text))) == {"fig": "fruit*", "pear": "fruit*"}
 
 
 def test_an_amount_is_for_the_line_and_an_order_total_is_not_one(tmp_path):

@@ -18,6 +18,9 @@ from tests.formats.reading import contents, noted, parents, read, save
         "Basket 1,fig,oat / Basket 2,oat,tea,jam",
         "2024-01-02,fig,oat / 2024-01-02,oat,tea,jam",
         "fig,oat / oat,tea,jam / Total: 2",
+        "fig,oat / oat,tea,jam / Total,5",
+        "fig,oat / oat,tea,jam /  / Exported by Ann on Monday / ",
+        "Ann: fig, oat / Bob: oat, tea, jam",
         "fig,oat,NaN / oat,tea,jam",
         "name,fig,oat,tea,jam / Ann,x,x,, / Bob,,x,x,x",
         "|order|item| / |---|---| / |1|fig| / |1|oat| / |2|oat| / |2|tea| / |2|jam|",
@@ -31,6 +34,10 @@ def test_what_is_typed_round_the_baskets_is_no_item(tmp_path, text):
     ("text", "options", "expected"),
     [
         ("March baskets / fig,oat / oat,tea", {"skip_rows": 1}, "fig,oat; oat,tea"),
+        ("Monday / fig,oat / oat,tea", {"skip_rows": 1}, "fig,oat; oat,tea"),
+        ("Jam / Fig,Oat / Oat,Tea", {"skip_rows": 0}, "Jam; Fig,Oat; Oat,Tea"),
+        ("0,1,2 / 7,8,9 / 8,,", {"skip_rows": 1}, "7,8,9; 8"),
+        ("whole milk / brown bread / tea", {"separator": ","}, "whole milk; brown bread; tea"),
         (
             "Ann,fig / Ann,oat / Bob,oat / Bob,tea",
             {"layout": "lines", "basket": "column 1"},
@@ -48,7 +55,43 @@ def test_an_ambiguous_file_is_refused_with_the_option_that_settles_it(tmp_path, 
 
 def test_a_likely_guess_is_noted(tmp_path):
     assert noted(read(save(tmp_path, "42,cola / 42,tea")), "read as order lines")
-    assert noted(read(save(tmp_path, "Monday / fig,oat / oat,tea")), "may be a title")
+
+
+MANY = " / ".join(["fig,oat", "oat", "rye,fig,oat"] * 100)
+MANY_READ = "; ".join(["fig,oat", "oat", "fig,oat,rye"] * 100)
+
+
+@pytest.mark.parametrize(
+    "top", ["Corner Shop / Week 12", "Values,, / first,second,third", "Item 1,Item 2,Item 3 / name,name,name"]
+)
+def test_two_rows_above_the_baskets_are_never_counted_silently(tmp_path, top):
+    path = save(tmp_path, f"{top} / {MANY}")
+    with pytest.raises(InputError, match="Set skip_rows to 2"):
+        read_baskets(path)
+    assert contents(read(path, skip_rows=2, header=False)) == MANY_READ
+
+
+def test_padding_when_the_longest_row_comes_late(tmp_path):
+    rows = ["V1,V2,V3,V4", *["fig,oat,NA,NA", "oat,NA,NA,NA"] * 150, "fig,oat,rye,tea"]
+    assert read(save(tmp_path, " / ".join(rows))).nodes.names == ["fig", "oat", "rye", "tea"]
+
+
+def test_a_first_basket_in_capitals_is_no_title(tmp_path):
+    assert contents(read(save(tmp_path, "FIG,OAT / " + MANY))) == "fig,oat; " + MANY_READ
+
+
+def test_a_total_under_many_baskets(tmp_path):
+    baskets = read(save(tmp_path, MANY + " / Total: 300"))
+    assert contents(baskets) == MANY_READ
+    assert baskets.notes == ("The row 'Total: 300' at the foot is not data, and was skipped.",)
+
+
+@pytest.mark.parametrize("header", ["", "V1,V2,V3,V4 / ", "Item 1,Item 2,Item 3,Item 4 / "])
+@pytest.mark.parametrize("filler", ["NA", "NULL", "None", "-", "0"])
+def test_what_fills_out_short_rows_is_no_item(tmp_path, header, filler):
+    rows = ["fig,oat,_,_", "oat,_,_,_", "rye,_,_,_", "oat,rye,tea,fig"] * 10
+    baskets = read(save(tmp_path, header + " / ".join(rows).replace("_", filler)))
+    assert contents(baskets) == "; ".join(["fig,oat; oat; rye; fig,oat,rye,tea"] * 10)
 
 
 def test_spellings_that_look_alike_are_one_item():

@@ -26,7 +26,7 @@ TAXONOMY = make_taxonomy(
 )
 SPELLINGS = [
     *("fig", "Fig", " FIG\u00a0", "oat", "oat ", "jam", "kale", "Straße rye", "STRASSE  RYE"),
-    *("éclair pear", "e\u0301clair pear", 'it\'s `a`, "b"', "", " \t", None),
+    *("éclair pear", "e\u0301clair pear", 'it\'s `a`, "b"', "", " \t", None, "NULL", "7", "7.0"),
 ]
 
 
