@@ -12,9 +12,11 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster
 from scipy.spatial.distance import squareform
 
+from benchmarks.generate import retail
 from benchmarks.harness import Figure, best_seconds, in_new_process
 from benchmarks.paper import ALGORITHMS, MEASURES, MIN_SUPPORT, SIMILARITIES, paper_rules
 from rulee_garvis.engine.arrays import FloatArray
+from rulee_garvis.engine.mining import MiningSettings, mine
 from rulee_garvis.engine.parcom import Clusters, parcom, parcom_suggest, parcom_sweep
 from rulee_garvis.engine.rules import RuleSet
 
@@ -37,6 +39,7 @@ def run(data: Path) -> Iterator[Figure]:
     yield from suggestions(workloads)
     yield sampling_loss(workloads["adult"])
     yield from million()
+    yield many_baskets()
     seconds, _ = in_new_process("", "from benchmarks.paper import main; main()")
     yield Figure("The paper's 48 configurations, mined and drawn", seconds, "s", at_most=20)
 
@@ -112,6 +115,12 @@ def sampling_loss(rules: RuleSet) -> Figure:
     exact = parcom(rules)
     loss = mean_distance(parcom(rules, max_exact=exact.n_itemsets // 4)) / mean_distance(exact) - 1
     return Figure("Extra distance to the medoid from sampling a quarter", 100 * loss, "%", at_most=3)
+
+
+def many_baskets() -> Figure:
+    rules = mine(retail(1_000_000, 20_000, seed=41), MiningSettings(about=100_000))
+    seconds = best_seconds(lambda: parcom(afresh(rules)), repeats=2)
+    return Figure(f"{len(rules):,} rules of a million shop baskets, J-RT, PAM", seconds, "s")
 
 
 def million() -> Iterator[Figure]:

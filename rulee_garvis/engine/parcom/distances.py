@@ -15,16 +15,16 @@ import numpy as np
 
 from rulee_garvis.engine.arrays import FloatArray, IntArray, WordArray
 from rulee_garvis.engine.baskets import Baskets
-from rulee_garvis.engine.compiled import kernel, popcount
+from rulee_garvis.engine.compiled import LOOKAHEAD, kernel, prefetch
 from rulee_garvis.engine.parcom.itemsets import Itemsets, group_equal, random_words, row_sums
+from rulee_garvis.engine.parcom.overlaps import Adder, overlap_adder
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.threads import map_chunks, spans
 
 BLOCK_WORDS = 192
-TILE_COLUMNS = 512  # with BLOCK_WORDS, 768 KB of bitsets: they stay in a core's cache
 CHUNK_CELLS = 2**18  # distances in one thread's piece of work
-BATCH_CELLS = 2**24  # distances held at once when every itemset is measured
+BATCH_CELLS = 2**25  # distances held at once when every itemset is measured; each batch reads the baskets
 STAGE = "Comparing rules"
 
 
@@ -74,7 +74,8 @@ class Space:
         for distances in self.batches(rows, columns, progress):
             for parts, choice in zip(found, choices, strict=True):
                 progress.check()
-                to_choice = distances.take(np.searchsorted(columns, choice), axis=1)
+                places = np.searchsorted(columns, choice)
+                to_choice = distances if np.array_equal(choice, columns) else distances.take(places, axis=1)
                 parts.append(to_choice.argmin(axis=1).astype(np.int16))
         return [np.concatenate(parts) for parts in found]
 
@@ -85,21 +86,20 @@ class Space:
         chunks = spans(len(rows), min(max(64, CHUNK_CELLS // len(columns)), 2048))
         blocks = spans(len(self.shifts), BLOCK_WORDS)
 
-        def add_block(block: slice, node_bits: WordArray, column_bits: WordArray, chunk: slice) -> None:
+        def add_block(block: slice, node_bits: WordArray, add_overlaps: Adder, chunk: slice) -> None:
             progress.check()
             if block is blocks[0]:
                 result[chunk] = 0  # Pages from np.zeros would fault twice: when read, and when written.
-            row_bits = self._bits(rows[chunk], node_bits)
-            _add_shared(row_bits, column_bits, self.shifts[block], result[chunk])
+            add_overlaps(self._bits(rows[chunk], node_bits), result[chunk])
             if block is blocks[-1]:
                 _shared_to_distance(result[chunk], self.sizes[rows[chunk]], self.sizes[columns])
 
         for done, block in enumerate(blocks):
             node_bits = self._node_bits(block)
-            column_bits = np.ascontiguousarray(self._bits(columns, node_bits).T)
+            adder = overlap_adder(self._bits(columns, node_bits), self.shifts[block])
             step = (end - start) / len(blocks)
             within = _part_of(progress, start + done * step, step)
-            map_chunks(partial(add_block, block, node_bits, column_bits), chunks, within, STAGE)
+            map_chunks(partial(add_block, block, node_bits, adder), chunks, within, STAGE)
         return result
 
     def _node_bits(self, block: slice) -> WordArray:
@@ -159,6 +159,9 @@ def _mark_nodes(
 ) -> None:
     for bit in range(len(element_of_bit)):
         element = element_of_bit[bit]
+        if bit + 2 * LOOKAHEAD < len(element_of_bit):
+            prefetch(offsets, element_of_bit[bit + 2 * LOOKAHEAD])
+            prefetch(nodes, offsets[element_of_bit[bit + LOOKAHEAD]])
         if element >= 0:
             for place in range(offsets[element], offsets[element + 1]):
                 member = member_of_node[nodes[place]]
@@ -178,29 +181,6 @@ def _combine_nodes(
             for word in range(bits.shape[1]):
                 so_far, own = bits[row, word], node_bits[node, word]
                 bits[row, word] = so_far & own if every else so_far | own
-
-
-@kernel
-def _add_shared(row_bits: WordArray, column_bits: WordArray, shifts: IntArray, shared: FloatArray) -> None:
-    """Add the elements that each row shares with each column.
-
-    ``column_bits`` is words by columns: the inner loop runs along the columns in vector registers, and a
-    row's zero word is skipped for all of them at once.
-    """
-    counts = np.empty(TILE_COLUMNS, np.int64)
-    for start in range(0, shared.shape[1], TILE_COLUMNS):
-        for row in range(len(row_bits)):
-            tile = shared[row, start : start + TILE_COLUMNS]
-            for column in range(len(tile)):
-                counts[column] = 0
-            for word in range(len(shifts)):
-                own, shift = row_bits[row, word], shifts[word]
-                if own:
-                    others = column_bits[word, start:]
-                    for column in range(len(tile)):
-                        counts[column] += popcount(own & others[column]) << shift
-            for column in range(len(tile)):
-                tile[column] += np.float32(counts[column])
 
 
 @kernel

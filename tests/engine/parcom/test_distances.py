@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from rulee_garvis.engine.generalize import generalize
 from rulee_garvis.engine.mining import MiningSettings, mine
-from rulee_garvis.engine.parcom import SIMILARITIES, distances
+from rulee_garvis.engine.parcom import SIMILARITIES, distances, overlaps
 from rulee_garvis.engine.parcom.clusterer import space_of
 from rulee_garvis.engine.parcom.itemsets import Itemsets
 from rulee_garvis.engine.progress import Progress
@@ -14,6 +14,13 @@ from tests.builders import SAMPLES, make_baskets, make_rules
 from tests.engine.parcom.plain import rule_distances
 
 NAMES = "abcdefg"
+
+
+@pytest.fixture(scope="module", autouse=True, params=["by word", "by list"])
+def each_way_of_counting(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(overlaps, "WORDS_PER_STEP", 1e9 if request.param == "by word" else 1e-9)
+        yield
 
 
 def engine_distances(rules, similarity):
@@ -64,7 +71,7 @@ def test_blocks_tiles_and_batches_join_up(similarity, monkeypatch):
     pairs = sorted({tuple(sorted(random.choice(150, 2, replace=False))) for _ in range(600)})
     rules = make_rules(make_baskets(rows), [f"i{left} => i{right}" for left, right in pairs])
     everything = np.arange(len(rules))
-    assert len(rules) > distances.TILE_COLUMNS
+    assert len(rules) > overlaps.TILE_COLUMNS
     batches = list(space_of(rules, similarity).batches(everything, everything, Progress()))
     assert len(batches) > 1
     np.testing.assert_allclose(np.concatenate(batches), rule_distances(rules, similarity), atol=1e-6)
