@@ -74,7 +74,7 @@ def question_top(head: Head, rows: IntArray, items: Column, findings: Findings) 
     findings.doubts.append(
         f"The row {some(first)} is unlike the others, so it may be a title or a header. "
         f"Set skip_rows to {head.data_start + n_rows}{' and header to False' * bool(head.headings)}, "
-        f"or to {head.skip_rows} if it is a basket."
+        f"or if it is a basket, set skip_rows to {head.skip_rows}."
     )
 
 
