@@ -1,12 +1,13 @@
 import json
 import math
+from itertools import combinations
 from statistics import median
 
 import numpy as np
 import plotly.graph_objects as go
 import pytest
 
-from rulee_garvis.dashboard.figures import network, shading
+from rulee_garvis.dashboard.figures import network, placing, shading
 from rulee_garvis.dashboard.figures.matrix import Matrix
 from rulee_garvis.dashboard.figures.parallel import parallel
 from rulee_garvis.dashboard.figures.standalone import plot_matrix, plot_parallel
@@ -95,6 +96,55 @@ def test_arrows_run_from_the_left_side_through_the_rule_to_the_right():
     assert [from_handle(part["handle"]) for part in parts if "handle" in part] == [shown.rule(0).key]
 
 
+def overlapping(centres, sizes):
+    return [
+        (one, other)
+        for one, other in combinations(range(len(centres)), 2)
+        if abs((apart := centres[one] - centres[other]).real)
+        < (reach := (sizes[one] + sizes[other]) / 2).real
+        and abs(apart.imag) < reach.imag
+    ]
+
+
+@pytest.mark.parametrize("count", [1, 50, 200])
+@pytest.mark.parametrize("n_items", [2, 7, 40])
+def test_the_network_is_the_same_each_time_and_nothing_in_it_overlaps(n_items, count):
+    held = np.random.default_rng(1).random((60, n_items)) < 0.6
+    baskets = make_baskets([[f"WHITE HANGING HEART {item}" for item in np.flatnonzero(row)] for row in held])
+    shown = ranked(mine(baskets, MiningSettings(min_count=3, min_confidence=0, max_length=3))).take(
+        slice(count)
+    )
+    drawn = network.elements(shown, "lift", "support")
+    assert drawn == network.elements(shown, "lift", "support")
+    nodes = [element for element in drawn if "position" in element]
+    centres = [complex(node["position"]["x"], node["position"]["y"]) for node in nodes]
+    assert (
+        overlapping(centres, [complex(node["data"]["width"], node["data"]["height"]) for node in nodes]) == []
+    )
+
+
+def test_a_crowded_network_grows_rather_than_overlaps():
+    labels, dots = np.full(9, 900 + 20j), np.full(400, 2 + 2j)
+    assert overlapping(np.r_[placing.place([range(9)] * 400, labels, dots)], np.r_[labels, dots]) == []
+
+
+def test_items_that_share_rules_lie_together():
+    items, dots = placing.place([[0, 2], [1, 3], [2, 4], [3, 5]], np.full(6, 40 + 20j), np.full(4, 12 + 12j))
+    assert abs(items[0] - items[2]) < abs(items[0] - items[4])
+    assert items[0].real < items[2].real
+    assert abs(dots[0] - (items[0] + items[2]) / 2) < 4
+
+
+def test_long_names_wrap_to_three_lines_and_keep_their_full_title():
+    names = ["marital-status=Never-married", "SET OF 3 CAKE TINS PANTRY DESIGN IN RED AND CREAM WITH LIDS"]
+    shown = ranked(mine(make_baskets([names]), MiningSettings(min_count=1)))
+    parts = [element["data"] for element in network.elements(shown, "lift", "support")]
+    assert {part["title"]: part["label"] for part in parts if "label" in part} == {
+        names[0]: "marital-status=\nNever-married",
+        names[1]: "SET OF 3 CAKE TINS\nPANTRY DESIGN IN\nRED AND CREAM WIT…",
+    }
+
+
 def test_infinite_and_undefined_values_keep_their_place():
     shown = ranked(make_rules(SHOP, ["fig => oat", "rye => oat", "fig => bag"]), "conviction")
     assert shown["conviction"][0] == math.inf
@@ -124,7 +174,7 @@ def test_hostile_names_stay_text():
         assert "<a " not in written
         assert "%{x}" not in written
     parts = [element["data"] for element in network.elements(ranked(rules), "lift", "support")]
-    assert {part["label"] for part in parts if "label" in part} == set(HOSTILE)
+    assert {part["label"].replace("\n", " ") for part in parts if "label" in part} == set(HOSTILE)
     assert all(part["id"].isalnum() for part in parts if "id" in part)
 
 

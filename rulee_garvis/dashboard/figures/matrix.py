@@ -72,11 +72,11 @@ class Matrix:
                 "opacity": 1,
             },
         }
-        across = {"side": "top", "tickangle": -35, "range": [-0.6, len(self.column_names) - 0.4]}
+        across = {"side": "top", "tickangle": -55, "range": [-0.6, len(self.column_names) - 0.4]}
         return figure(
             [bubbles, *shading.colour_key(shades, colour)],
             xaxis=_named_axis(self.column_names, 22) | across,
-            yaxis=_named_axis(self.row_names, 52) | {"range": [len(self.row_names) - 0.4, -0.6]},
+            yaxis=_named_axis(self.row_names, 42) | {"range": [len(self.row_names) - 0.4, -0.6]},
             showlegend=False,
             dragmode=False,
             hovermode="closest",
