@@ -4,13 +4,31 @@
   const does = (name, fixed) => JSON.stringify({ name, arguments: fixed, reads: {}, problem: "" });
   const icon = (name) => make("i", { className: `bi bi-${name}`, "aria-hidden": true });
 
+  // A row has room for two lines. The chips past them are counted, or the rule would read as a shorter one.
   function Chips({ value }) {
+    const side = React.useRef();
+    const [unseen, setUnseen] = React.useState(0);
+    React.useEffect(() => {
+      const shown = side.current;
+      if (!shown || value.length < 3) return setUnseen(0);
+      const isBelow = (chip) => chip.offsetTop - shown.offsetTop >= shown.clientHeight;
+      const watcher = new ResizeObserver(() => setUnseen([...shown.children].filter(isBelow).length));
+      watcher.observe(shown);
+      return () => watcher.disconnect();
+    }, [value]);
     if (!value) return null;
     const chips = value.map(([name, isCategory]) =>
       make("span", { key: name, className: isCategory ? "chip category" : "chip" }, name),
     );
-    return make("span", { className: "rule", title: value.map(([name]) => name).join(" + ") }, chips);
+    return make(
+      "span",
+      { className: "side", title: value.map(([name]) => name).join(" + ") },
+      make("span", { className: "rule", ref: side }, chips),
+      unseen > 0 && make("span", { className: "unseen", "aria-hidden": true }, `+${unseen}`),
+    );
   }
+
+  const HiddenHeading = ({ displayName }) => make("span", { className: "visually-hidden" }, displayName);
 
   function toggle(key, label, pressed, action, symbol, more) {
     const labels = { title: label, "aria-label": label, "aria-pressed": pressed };
@@ -41,7 +59,7 @@
     return make("span", look, icon(value.icon), value.label);
   }
 
-  window.dashAgGridComponentFunctions = { Chips, Verdict, Outcome };
+  window.dashAgGridComponentFunctions = { Chips, HiddenHeading, Verdict, Outcome };
 
   function withGrid(gridId, use) {
     if (gridId) window.dash_ag_grid.getApiAsync(gridId).then(use, () => {});

@@ -32,7 +32,7 @@ def test_no_serious_finding_on_any_step_or_dialog(tab, address):
         findings.extend(
             (state, fault["id"], fault["nodes"][0]["html"])
             for fault in found.response["violations"]
-            if fault["impact"] in ("serious", "critical")
+            if fault["impact"] in ("serious", "critical") or fault["id"] == "empty-table-header"
         )
 
     tab.home()
@@ -85,7 +85,20 @@ def test_on_a_tablet_the_inspector_leaves_the_form_clear(browser, server, addres
         tab.page.locator(".review-form").get_by_role("button", name=name).tap()
         tab.settle()
     expect(tab.tally("review")).to_have_text("1/4")
+    expect(tab.page.get_by_label("Note")).to_have_attribute("placeholder", "Add a note")
+    expect(tab.page.locator("kbd:visible")).to_have_count(0)
     form, inspector = (tab.page.locator(part).bounding_box() for part in (".review-form", ".inspector"))
     assert form["x"] + form["width"] <= inspector["x"] or form["y"] + form["height"] <= inspector["y"]
+    tab.close()
+    assert tab.complaints == []
+
+
+def test_the_inspector_does_not_cover_the_row_that_opened_it(browser, server, address):
+    tab = Tab(browser, server, viewport={"width": 820, "height": 1180}, has_touch=True)
+    tab.page.goto(address.removesuffix("review") + "focus")
+    row = tab.page.locator("#focus-table .ag-row[row-index='2'] [col-id=lhs]")
+    row.tap()
+    expect(tab.page.locator(".inspected")).to_be_visible()
+    expect(row).to_be_in_viewport(ratio=0.95)
     tab.close()
     assert tab.complaints == []

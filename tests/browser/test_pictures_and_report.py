@@ -62,7 +62,7 @@ def test_each_picture_opens_rules_and_downloads(tab, study):
     open_pictures(tab)
     tab.choose("pictures-ranking", "Conviction")
     expect(tab.page.locator(".pictures .caption")).to_contain_text("∞")
-    check_downloads(tab, "network", HOSTILE)
+    check_downloads(tab, "network", HOSTILE.replace("x on", "xon"))  # its label breaks at that space
     dot = tab.page.evaluate(
         """() => {
             const [dot, box] = [cy.$id("rule0").renderedPosition(), cy.container().getBoundingClientRect()];
@@ -83,6 +83,27 @@ def test_each_picture_opens_rules_and_downloads(tab, study):
 
     tab.keys("Escape")
     expect(tab.page.get_by_role("button", name="Pictures")).to_be_focused()
+
+
+def test_long_names_are_never_cut_mid_line_or_dropped_unsaid(tab, server):
+    names = [f"WHITE HANGING HEART T-LIGHT HOLDER WITH WARM GLOW {number}" for number in range(5)]
+    study = make_study(Workspace(server.home), BASKETS + (",".join(names) + "\n") * 3)
+    study.change_focus(lambda focus: focus.adding(Range("length", 5)))
+    visit(tab, study, "focus")
+    left, right = (tab.page.locator(f"#focus-table .ag-row [col-id={side}]").first for side in ("lhs", "rhs"))
+    expect(left.locator(".unseen")).to_have_text("+2")
+    titles = (side.locator(".side").get_attribute("title") for side in (left, right))
+    assert sorted(" + ".join(titles).split(" + ")) == names
+    assert right.locator(".chip").bounding_box()["height"] == 2 * 17 + 2  # two lines, and the border
+    frame = left.locator(".rule").bounding_box()
+    second, third = (left.locator(".chip").nth(place).bounding_box() for place in (1, 2))
+    assert second["y"] + second["height"] <= frame["y"] + frame["height"] <= third["y"]
+
+    open_pictures(tab)
+    expect(tab.page.locator("#network canvas").first).to_be_visible()
+    label = "{ includeNodes: false, includeOverlays: false }"
+    spills = f"cy.$('.item').map((item) => item.boundingBox({label}).w > item.width())"
+    assert tab.page.evaluate(spills) == [False] * 5
 
 
 def test_one_rule_and_none(tab, study):

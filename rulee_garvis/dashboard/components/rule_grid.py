@@ -47,7 +47,7 @@ class RuleGrid:
     def layout(self, columns: Sequence[Column], height: int, *, ticking: bool = False) -> Component:
         selection = {
             "rowSelection": {"mode": "multiRow", "headerCheckbox": False},
-            "selectionColumnDef": {"width": 36},
+            "selectionColumnDef": {"width": 36, "headerName": "Tick", "headerComponent": "HiddenHeading"},
         }
         grid: Component = AgGrid(
             id=self.id,
@@ -63,6 +63,7 @@ class RuleGrid:
                 "rowBuffer": 2,
                 "rowHeight": 48,
                 "headerHeight": 36,
+                "localeText": {"noRowsToShow": "No rules"},
                 "animateRows": False,
                 "tooltipShowDelay": 400,
                 # Arrows move within the table, so that Tab can leave it however long it is.

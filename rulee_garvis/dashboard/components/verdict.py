@@ -52,16 +52,16 @@ def note_box(desk: Desk, key: RuleKey) -> Component:
     """Saves as the reviewer types. Its id is the rule's, so drawing it again leaves their typing alone."""
     handle, note = to_handle(key), desk.judgements[key].note if key in desk.judgements else ""
     behaviour = does(write_note, handle=handle, problem=NOTE_PROBLEM)
-    behaviour |= {"data-key": "n", "data-saved": note, "aria-label": "Note"}
+    behaviour |= {"data-key": "n", "data-saved": note, "aria-label": "Note", "aria-keyshortcuts": "n"}
     area = html.Textarea(
         id={"note": handle},
-        placeholder="Add a note (N)",
+        placeholder="Add a note",
         maxLength=review.MAX_NOTE,
         rows=2,
         className="form-control",
         **behaviour,
     )
-    return box("note", area, problem(NOTE_PROBLEM))
+    return box("note", area, html.Kbd("N"), problem(NOTE_PROBLEM))
 
 
 def _pressed(pressed: bool) -> dict[str, Any]:

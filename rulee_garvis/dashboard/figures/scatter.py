@@ -26,6 +26,7 @@ _USUAL_TICKS = 7
 _RING = {
     "type": "scatter",
     "marker": {"symbol": "circle-open", "size": 20, "color": INK, "line": {"width": 1.5}},
+    "cliponaxis": False,
     "hoverinfo": "skip",
     "showlegend": False,
 }
