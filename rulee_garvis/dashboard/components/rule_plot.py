@@ -17,6 +17,7 @@ from rulee_garvis.dashboard.figures.bars import MAX_RULE_BARS, rule_bars
 from rulee_garvis.dashboard.figures.scatter import scatter
 from rulee_garvis.dashboard.figures.theme import blank, graph
 from rulee_garvis.dashboard.wiring import FOCUS_CHANGED, INSPECTED, REVIEW_CHANGED, Wiring
+from rulee_garvis.engine.measures import MEASURES
 from rulee_garvis.study.columns import SUBJECTIVE, Excerpt
 from rulee_garvis.study.desk import Desk
 from rulee_garvis.study.judgements import from_handle, to_handle
@@ -118,7 +119,8 @@ class RulePlot:
         colours = COLOURINGS[colour].groups(desk, excerpt) if colour in COLOURINGS else colour
         figure, caption = scatter(excerpt, [axes, *linked], colours, _place_of(excerpt, current))
         figure.update_layout(dragmode="lasso" if self.brush else False)
-        return figure, caption or _HOW_TO_BRUSH * self.brush
+        notes = [caption or _HOW_TO_BRUSH * self.brush, *_meanings(desk, [x, y, colour])]
+        return figure, " ".join(filter(None, notes))
 
 
 @dataclass(frozen=True)
@@ -151,6 +153,14 @@ class RuleBars:
         _open_on_click(ui, self.id, self.scope, self.also_sets, ordered=True)
 
 
+def _meanings(desk: Desk, measures: Sequence[str]) -> list[str]:
+    """An expert may never have met these measures, and a touch screen has no hover to explain them."""
+    unknown = (
+        [] if desk.is_analyst else [MEASURES[name] for name in dict.fromkeys(measures) if name in MEASURES]
+    )
+    return [f"{measure.label}: {measure.meaning}" for measure in unknown]
+
+
 def _current(store: str) -> list[Input]:
     return [Input(store, "data")] if store else []
 
@@ -171,6 +181,7 @@ def _draw_bars(
     notes = [
         f"The strongest {MAX_RULE_BARS} of {len(excerpt):,} rules." * (len(excerpt) > MAX_RULE_BARS),
         f"The first {_MAX_BAR_MEASURES} measures are shown." * (len(measures) > _MAX_BAR_MEASURES),
+        *_meanings(desk, measures[:_MAX_BAR_MEASURES]),
     ]
     height = 40 + 26 * max(4, min(len(excerpt), MAX_RULE_BARS))
     figure = rule_bars(excerpt, measures[:_MAX_BAR_MEASURES], _place_of(excerpt, current))

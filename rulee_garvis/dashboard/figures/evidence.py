@@ -45,7 +45,7 @@ def mosaic(rule: Rule) -> tuple[go.Figure, bool]:
     width = min(max(true_width, _NARROWEST), 1 - _NARROWEST) if all(sizes) else true_width
     shares = [hit / max(size, 1) for hit, size in zip(hits, sizes, strict=True)]
     columns = {"type": "bar", "x": [0, width + 0.01], "width": [width, 1 - width], "offset": 0}
-    names = ["With the left side", "Without it"]
+    names = ["These baskets", "The rest"]
 
     def cells(counts: list[int], colours: list[str], words: str) -> dict[str, Any]:
         return columns | {

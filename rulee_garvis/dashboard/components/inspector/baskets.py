@@ -41,11 +41,14 @@ def layout(desk: Desk, rule: Rule) -> Component:
 
 def _mosaic(rule: Rule) -> Component:
     chart, widened = mosaic(rule)
-    caption = f"Area is baskets, and blue ones hold {spoken(rule.rhs)}. A bigger step is a stronger rule."
+    caption = (
+        f"On the left are the baskets with {spoken(rule.lhs)}, and on the right the rest. "
+        f"The blue share of each holds {spoken(rule.rhs)}."
+    )
     return box(
         "",
         graph("mosaic", 150, chart),
-        html.P(caption + " The thin column is widened to be seen." * widened, className="caption"),
+        html.P(caption + " The thin column is widened to be seen." * widened, className="caption sentence"),
     )
 
 
@@ -54,7 +57,11 @@ def _lists(desk: Desk, length: int, handle: str | None) -> list[Component]:
         raise PreventUpdate
     baskets, rule = own_baskets(desk.rules), desk.rule(from_handle(handle))
     in_rule = baskets.nodes.under(known_ids(baskets.nodes, [*rule.key.lhs, *rule.key.rhs]))
-    kinds = {"Support it": "They hold both sides.", "Break it": "They hold the left side, but not the right."}
+    left, right = spoken(rule.lhs), spoken(rule.rhs)
+    kinds = {
+        "Support it": f"They hold {left}, and also {right}.",
+        "Break it": f"They hold {left}, but not {'all of ' * (len(rule.rhs) > 1)}{right}.",
+    }
     n_facts = _MAX_FACTS if desk.is_analyst else 0  # a basket's other columns may identify a customer
     sections = []
     for (title, meaning), ids in zip(kinds.items(), examples(baskets, rule), strict=True):
@@ -64,7 +71,7 @@ def _lists(desk: Desk, length: int, handle: str | None) -> list[Component]:
             box(
                 "section",
                 html.H3([title, html.Span(count)]),
-                html.P(meaning if shown else "No basket does.", className="caption"),
+                html.P(meaning if shown else "No basket does.", className="caption sentence"),
                 *(_basket(baskets, basket, in_rule, n_facts) for basket in shown),
             )
         )

@@ -27,38 +27,45 @@ _MAX_LISTED_GROUPS = 12
 def layout(desk: Desk, rule: Rule) -> Component:
     if not rule.lhs_count:
         return html.P(
-            "No basket here has the left side, so there is no evidence to weigh.", className="caption"
+            f"No basket here has {spoken(rule.lhs)}, so there is no evidence to weigh.", className="caption"
         )
     excerpt = desk.loose([rule.key])
     evidence = Evidence.of(excerpt.columns.rules, int(excerpt.rows[0]))
     sections = {
-        "Is it real?": _reality(evidence),
+        "Is it real?": _reality(desk, evidence),
         "Where does it hold?": _where(desk),
-        "What is it worth?": _worth(evidence),
+        "What is it worth?": _worth(desk, evidence),
     }
-    return box(
-        "stack loose", *(box("stack tight", html.H3(title), *parts) for title, parts in sections.items())
-    )
+    answered = (box("stack tight", html.H3(title), *parts) for title, parts in sections.items() if parts)
+    return box("stack loose", *answered)
 
 
-def _reality(evidence: Evidence) -> list[Any]:
+def _lacking(desk: Desk, reason: str) -> list[Any]:
+    """Only the analyst can supply what is missing, so an expert is not asked the question."""
+    return [html.P(reason, className="caption")] if desk.is_analyst else []
+
+
+def _reality(desk: Desk, evidence: Evidence) -> list[Any]:
     confidences = [percent(share) for share in (evidence.confidence, *evidence.confidence_interval)]
     lifts = [f"{number(lift, 'lift')}×" for lift in (evidence.lift, *evidence.lift_interval)]
     rows = [
         html.Tr([html.Th(title, scope="row"), html.Td(value), html.Td(f"{low} to {high}")])
         for title, (value, low, high) in {
-            "How often (confidence)": confidences,
-            "Times the usual (lift)": lifts,
+            "How often" + " (confidence)" * desk.is_analyst: confidences,
+            "Times the usual" + " (lift)" * desk.is_analyst: lifts,
         }.items()
     ]
     head = html.Tr([html.Td(), html.Th("Seen", scope="col"), html.Th("Likely range", scope="col")])
+    ranges = (
+        f"The ranges are 95% intervals. Adjusted p: {number(evidence.p_adjusted, 'p_adjusted')}."
+        if desk.is_analyst
+        else "These baskets are a sample: the true figure is probably within the range."
+    )
     return [
         _chance(evidence),
         html.Table([html.Thead(head), html.Tbody(rows)], className="intervals"),
         html.P(
-            "The ranges are 95% intervals. A rule picked for being strong tends to do a little worse later. "
-            f"Adjusted p: {number(evidence.p_adjusted, 'p_adjusted')}.",
-            className="caption",
+            f"{ranges} A rule picked for being strong tends to do a little worse later.", className="caption"
         ),
     ]
 
@@ -84,13 +91,10 @@ def _ways_to_split(desk: Desk) -> dict[str, str]:
 
 def _where(desk: Desk) -> list[Any]:
     if desk.rules.baskets is None:
-        return [
-            html.P("These rules came without their baskets, so they cannot be split.", className="caption")
-        ]
+        return _lacking(desk, "These rules came without their baskets, so they cannot be split.")
     ways = _ways_to_split(desk)
     if not ways:
-        lacking = "date, store or other column" if desk.is_analyst else "date"
-        return [html.P(f"The baskets have no {lacking} to split by.", className="caption")]
+        return _lacking(desk, "The baskets have no date, store or other column to split by.")
     usual = comparing.usual_grouping(desk)
     remembered = {"persistence": desk.contents.stamp, "persistence_type": "session"}
     picker = select(_SPLIT, ways, usual if usual in ways else next(iter(ways)), **remembered)
@@ -103,34 +107,34 @@ def _groups(desk: Desk, by: str, handle: str | None) -> list[Any]:
     rule, way = desk.rule(from_handle(handle)), comparing.grouping(desk, by)
     table = rule_by_group(own_baskets(desk.rules), rule, way)
     if not table["lhs_count"].any():
-        return [html.P("No basket with the left side is in any of these groups.", className="caption")]
+        return [html.P(f"No basket with {spoken(rule.lhs)} is in any of these groups.", className="caption")]
     if not way.over_time:
         table = table[table["lhs_count"] > 0].nlargest(_MAX_LISTED_GROUPS, "lhs_count")
     chart = by_group(table, rule.count / rule.lhs_count, over_time=way.over_time)
-    capped = f" {len(table)} of {len(way.labels):,} groups: those with most of the left side."
+    capped = f" {len(table)} of {len(way.labels):,} groups: those where the rule applies most."
     return [
         graph("confidence-by-group", 190 if way.over_time else 50 + 22 * len(table), chart),
         html.P(
-            "Confidence, with its likely range. The dotted line is all baskets."
+            "How often the rule holds, with its likely range. The dotted line is all baskets."
             + capped * (len(table) < len(way.labels)),
             className="caption",
         ),
     ]
 
 
-def _worth(evidence: Evidence) -> list[Any]:
+def _worth(desk: Desk, evidence: Evidence) -> list[Any]:
     rule = evidence.rule
     if evidence.revenue is None or evidence.revenue_at_stake is None:
         lacks = "These rules came without their baskets" if evidence.baskets is None else "This data has none"
-        return [html.P(f"Revenue needs order lines with prices. {lacks}.", className="caption")]
+        return _lacking(desk, f"Revenue needs order lines with prices. {lacks}.")
     return [
         figures(
             (_money(evidence.revenue), "revenue"), (_money(evidence.revenue_at_stake), "at stake, at most")
         ),
         html.P(
-            f"Revenue is the spend on {spoken(rule.rhs)} in the baskets that support the rule. "
-            "The sum at stake is a ceiling, not a forecast: it supposes that every basket that breaks "
-            f"the rule ({rule.lhs_count - rule.count:,} here) adds the usual spend.",
+            f"Revenue is the spend on {spoken(rule.rhs)} in the baskets where the rule holds. "
+            "The sum at stake is a ceiling, not a forecast: it supposes that every basket where it "
+            f"fails ({rule.lhs_count - rule.count:,} here) adds the usual spend.",
             className="caption sentence",
         ),
     ]

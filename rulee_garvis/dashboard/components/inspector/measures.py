@@ -19,12 +19,12 @@ from rulee_garvis.study.judgements import from_handle
 _EVERY = "inspector-every-measure"
 
 
-def layout(_desk: Desk, rule: Rule) -> Component:
+def layout(desk: Desk, rule: Rule) -> Component:
     values = rule_values(rule)
     return box(
         "stack",
         _contingency(rule),
-        _list({name: value for name, value in values.items() if MEASURES[name].group == "common"}),
+        _list(desk, {name: value for name, value in values.items() if MEASURES[name].group == "common"}),
         dbc.Switch(id=_EVERY, label="Every measure", value=False),
         html.Div(id="inspector-other-measures"),
     )
@@ -47,10 +47,12 @@ def _contingency(rule: Rule) -> Component:
     return html.Table([html.Thead(head), html.Tbody(body)], className="contingency")
 
 
-def _list(values: Mapping[str, float]) -> Component:
+def _list(desk: Desk, values: Mapping[str, float]) -> Component:
+    """An expert reads each meaning in place, since a touch screen has no hover."""
     entries = []
     for name, value in values.items():
         entries += [html.Dt(MEASURES[name].label, title=MEASURES[name].meaning), html.Dd(number(value, name))]
+        entries += [] if desk.is_analyst else [html.Dd(MEASURES[name].meaning, className="meaning")]
     return html.Dl(entries, className="measure-list")
 
 
@@ -64,7 +66,7 @@ def _others(desk: Desk, wanted: bool, handle: str | None) -> Any:
         *(measure.name for measure in available(desk.rules)),
     ]
     shown = [name for name in names if MEASURES[name].group not in ("common", "counts")]
-    return _list({name: own[name] if name in own else excerpt[name][0] for name in shown})
+    return _list(desk, {name: own[name] if name in own else excerpt[name][0] for name in shown})
 
 
 def wire(ui: Wiring) -> None:

@@ -23,6 +23,14 @@ _USUAL_LENGTH = 5
 _LENGTHS = {_USUAL_LENGTH: "5 of each kind", 20: "20 of each kind", 100: "100 of each kind"}
 _REMEMBERED = {"persistence": True, "persistence_type": "session"}
 
+# The method's names for the kinds, and what an expert reads instead.
+_IN_PLAIN_WORDS = {
+    "Negative exceptions": "Exceptions: when it is weaker",
+    "Positive exceptions": "Exceptions: when it is stronger",
+    "Complements": "The same with a similar item",
+    "Redundant rules": "Other ways to say it",
+}
+
 Explained = tuple[Rule, str]
 
 
@@ -47,7 +55,8 @@ def layout(desk: Desk, _rule: Rule) -> Component:
         ),
         field("Show up to", select("related-length", _LENGTHS, _USUAL_LENGTH, **_REMEMBERED)),
     )
-    return box("stack", html.Div(id="related-rules"), html.Details([html.Summary("Options"), options]))
+    tuning = html.Details([html.Summary("Options"), options], hidden=not desk.is_analyst)
+    return box("stack", html.Div(id="related-rules"), tuning)
 
 
 def _draw(
@@ -81,10 +90,9 @@ def _draw(
     drawn = [
         _section(desk, title, [explain(each) for each in related[:length]], len(related), otherwise)
         for title, related, explain, otherwise in sections
-    ]
-    caution = html.P(
-        "Exceptions are leads to look into: they are not tested for chance.", className="caption section"
-    )
+        if related or desk.is_analyst
+    ] or [html.P("No exception or similar rule was found.", className="caption")]
+    caution = html.P("Exceptions are leads to look into: they may be chance.", className="caption section")
     return [caution, *drawn] if found else drawn
 
 
@@ -96,17 +104,22 @@ def _exception(general: Rule, exception: ExceptionRule) -> Explained:
     rule, probe = exception.rule, spoken([exception.probe])
     share, before = percent(_confidence(rule)), percent(_confidence(general))
     evidence = f"{counted(rule.count, 'basket')} where {exception.expected:,.0f} were expected"
+    outcome = f"{share} hold {spoken(rule.rhs)}"
     # An exception departs from an expected count, which need not move the confidence the same way.
     if exception.positive:
         rises = _confidence(rule) > _confidence(general)
-        return rule, f"…and with {probe}, {share}{f', up from {before}' * rises}: {evidence}."
+        return rule, f"…and with {probe}, {outcome}{f', up from {before}' * rises}: {evidence}."
     falls = _confidence(rule) < _confidence(general)
-    return rule, f"…but with {probe}, {'only ' * falls}{share}{f', down from {before}' * falls}: {evidence}."
+    return (
+        rule,
+        f"…but with {probe}, {'only ' * falls}{outcome}{f', down from {before}' * falls}: {evidence}.",
+    )
 
 
 def _complement(rule: Rule, complement: Complement) -> Explained:
     swap = f"{complement.by.name} in place of {complement.replaced.name}"
-    return rule, f"With {swap}, both under {complement.shared.name}: {percent(_confidence(rule))}."
+    holds = f"it holds {percent(_confidence(rule))} of the time"
+    return rule, f"With {swap} (both under {complement.shared.name.rstrip('*')}), {holds}."
 
 
 def _section(desk: Desk, title: str, shown: Sequence[Explained], total: int, otherwise: str) -> Component:
@@ -114,7 +127,7 @@ def _section(desk: Desk, title: str, shown: Sequence[Explained], total: int, oth
     lines: list[Any] = [
         rule_line(rule, why, queue_button(desk, rule.key, "related", "quiet")) for rule, why in shown
     ]
-    heading = html.H3([title, html.Span(count)])
+    heading = html.H3([title if desk.is_analyst else _IN_PLAIN_WORDS[title], html.Span(count)])
     return box("section", heading, *(lines or [html.P(otherwise, className="caption")]))
 
 

@@ -6,8 +6,7 @@ from typing import Any, Literal
 from dash import Input, Output, dcc, html
 from dash.development.base_component import Component
 
-from rulee_garvis.dashboard.components.controls import box, button, empty_state, field, segments
-from rulee_garvis.dashboard.components.pickers import measure_picker
+from rulee_garvis.dashboard.components.controls import box, button, empty_state, segments
 from rulee_garvis.dashboard.components.pictures import matrix, network, parallel, parts
 from rulee_garvis.dashboard.wiring import Attributes, Wiring, sets
 from rulee_garvis.study.desk import Desk
@@ -21,7 +20,7 @@ _LABELS = {"network": "Item network", "matrix": "Grouped matrix", "parallel": "P
 
 
 def opener(scope_store: str) -> Component:
-    hint = "See these rules as a network, a matrix or parallel coordinates"
+    hint = "See how these rules hang together"
     return button("Pictures", sets({_SOURCE: {"data": scope_store}}), symbol="diagram-3", title=hint)
 
 
@@ -33,17 +32,18 @@ def _panel(desk: Desk, scope: Scope | None) -> Component | None:
     if scope is None:
         return None
     has_rules = len(desk.excerpt(scope)) > 0
-    kinds = segments(_KIND, _LABELS, "network", persistence=True, persistence_type="session")
+    # The other pictures are about measures, which an expert need not know.
+    labels = _LABELS if desk.is_analyst else {}
+    kinds = segments(_KIND, labels, "network", persistence=desk.is_analyst, persistence_type="session")
     close = button("Close", sets({_SOURCE: {"data": None}}), symbol="x-lg", key="Escape")
-    ranking = measure_picker(desk, str(parts.RANKING.component_id), "lift")
+    ranking = parts.measure_field(desk, "Rank by", str(parts.RANKING.component_id), "lift")
     content = [
         dcc.Store(str(parts.SCOPE.component_id), data=asdict(scope)),
-        box("choices", field("Rank by", ranking, class_name="inline"), html.Div(id=_CHOICES)),
+        box("choices", ranking, html.Div(id=_CHOICES)),
         html.Div(id=_BODY, className="stack"),
     ]
-    nothing = empty_state(
-        "diagram-3", "No rules to draw", "Close this, and relax a filter or widen the brush."
-    )
+    remedy = "relax a filter or widen the brush" if desk.is_analyst else "ask another question"
+    nothing = empty_state("diagram-3", "No rules to draw", f"Close this, and {remedy}.")
     named: Attributes = {"aria-label": "Pictures"}
     return box(
         "pictures modal show",  # an open modal keeps the page's shortcuts from acting behind it

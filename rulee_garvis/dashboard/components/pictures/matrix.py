@@ -7,8 +7,7 @@ import plotly.graph_objects as go
 from dash import Input, Output, State, dcc, html, set_props
 from pydantic import Field, NonNegativeInt
 
-from rulee_garvis.dashboard.components.controls import box, button, field, menu, menu_item
-from rulee_garvis.dashboard.components.pickers import measure_picker
+from rulee_garvis.dashboard.components.controls import box, button, menu, menu_item
 from rulee_garvis.dashboard.components.pictures import parts
 from rulee_garvis.dashboard.figures.matrix import Matrix
 from rulee_garvis.dashboard.figures.theme import blank, graph
@@ -35,7 +34,7 @@ class Position:
 
 
 def controls(desk: Desk) -> list[Any]:
-    return [field("Size", measure_picker(desk, _SIZE, "support"), class_name="inline")]
+    return [parts.measure_field(desk, "Size", _SIZE, "support")]
 
 
 def layout() -> list[Any]:

@@ -6,8 +6,6 @@ import dash_cytoscape
 from dash import Input, Output, html, remount
 from pydantic import Field
 
-from rulee_garvis.dashboard.components.controls import field
-from rulee_garvis.dashboard.components.pickers import measure_picker
 from rulee_garvis.dashboard.components.pictures import parts
 from rulee_garvis.dashboard.figures import network, shading
 from rulee_garvis.dashboard.figures.theme import downloadable
@@ -20,8 +18,7 @@ _NETWORK, _SIZE, _COUNT, _PLACE = "network", "network-size", "network-count", "n
 
 
 def controls(desk: Desk) -> list[Any]:
-    size = field("Size", measure_picker(desk, _SIZE, "support"), class_name="inline")
-    return [size, parts.count_picker(_COUNT, 50)]
+    return [parts.measure_field(desk, "Size", _SIZE, "support"), parts.count_picker(_COUNT, 50)]
 
 
 def layout() -> list[Any]:
@@ -40,28 +37,34 @@ def _draw(
         layout=network.LAYOUT,
         style={"width": "100%", "height": parts.HEIGHT},
         minZoom=0.1,
-        maxZoom=1.6,
+        maxZoom=1.3,
         responsive=True,
     )
+    named, key = None, "Darker dots are stronger rules, and larger ones are seen in more baskets."
+    if desk.is_analyst:
+        named, span = measure, shading.span(shown[measure], measure)
+        key = (
+            f"Darker is better {resolve(measure).label.lower()} ({span}), "
+            f"and larger is more {resolve(size).label.lower()}."
+        )
     caption = (
-        f"{parts.how_many(len(shown), len(ranked), measure)} Each dot is a rule, with an arrow to its right "
-        f"side. Darker is better {resolve(measure).label.lower()} ({shading.span(shown[measure], measure)}), "
-        f"and larger is more {resolve(size).label.lower()}."
+        f"{parts.how_many(len(shown), len(ranked), named)} Each dot is a rule: baskets with the items on its "
+        f"lines also hold the one at its arrow. {key} Pick an item or a dot to single it out."
     )
     return [
         html.P(caption, className="caption", role="status"),
         remount(downloadable(drawing, _NETWORK)),
-        parts.rule_list("In this picture", shown, measure),
+        parts.rule_list("In this picture", shown, named),
     ]
 
 
 def wire(ui: Wiring) -> None:
-    # The larger bundle has the layout and the SVG writer. As a dynamic resource it is served but left out of
+    # The larger bundle has the SVG writer. As a dynamic resource it is served but left out of
     # the page, and ``assets/pictures.js`` fetches it when a picture is first opened.
     dash_cytoscape.load_extra_layouts()
     dash_cytoscape._js_dist[0]["dynamic"] = True
     pickers = [parts.SCOPE, parts.RANKING, Input(_SIZE, "value"), Input(_COUNT, "value")]
-    # Each drawing moves every node, so starring a rule leaves this one as it is.
+    # A new drawing would undo any dragging and zooming, so starring a rule leaves this one as it is.
     ui.draw(_draw, Output(_PLACE, "children"), *pickers, when=[FOCUS_CHANGED])
     ui.in_browser("openNode", Input(_NETWORK, "tapNodeData"))
     ui.in_browser("describeNode", Input(_NETWORK, "mouseoverNodeData"))

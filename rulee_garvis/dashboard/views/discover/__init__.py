@@ -52,6 +52,8 @@ def tally(desk: Desk) -> str:
 
 
 def layout(desk: Desk) -> list[Any]:
+    answered = (asked for asked in _QUESTIONS if len(desk.excerpt(_scope(ALL_KNOWLEDGE, asked.bounds))))
+    first = next(answered, _QUESTIONS[0]) if desk.columns(ALL_KNOWLEDGE).knowledge else _QUESTIONS[0]
     sliders = [
         box(
             "field",
@@ -60,11 +62,11 @@ def layout(desk: Desk) -> list[Any]:
             role="group",
             **{"aria-label": MEASURES[name].label},
         )
-        for name, bounds in zip(SUBJECTIVE, _QUESTIONS[0].bounds, strict=True)
+        for name, bounds in zip(SUBJECTIVE, first.bounds, strict=True)
     ]
     purpose = "Pick something that you know, ask a question, and star the rules that interest you."
     return [
-        scope_store(_MATCHES, _scope(ALL_KNOWLEDGE, _QUESTIONS[0].bounds)),
+        scope_store(_MATCHES, _scope(ALL_KNOWLEDGE, first.bounds)),
         page_head("Discover", purpose, step_link(desk, "results", "Results", "plain")),
         known.layout(desk),
         card(
