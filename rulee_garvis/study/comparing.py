@@ -27,6 +27,7 @@ from rulee_garvis.engine.progress import Progress
 from rulee_garvis.formats import ReadOptions
 from rulee_garvis.formats.rules import is_rule_file, write_rules
 from rulee_garvis.study import correcting, packing, preparing
+from rulee_garvis.study.agreement import verdicts
 from rulee_garvis.study.columns import Excerpt
 from rulee_garvis.study.contents import Contents, Recipe
 from rulee_garvis.study.desk import Desk
@@ -38,6 +39,7 @@ from rulee_garvis.study.study import Study
 from rulee_garvis.study.uploads import Upload
 
 OVERVIEW_RULES = 20
+_FEW_SHARED = 0.5  # of the second file's items
 _LOPSIDED = 0.9  # of the baskets in one group
 # Up to these sizes a comparison is made while the page waits; past them it is a job.
 _QUICK_RULES = 30_000
@@ -46,6 +48,8 @@ _QUICK_BASKETS = 200_000
 FIGURES = {
     f"{measure}_{side}": (measure, side) for measure in ("confidence", "lift") for side in ("before", "after")
 }
+
+Base = Literal["focus", "interesting"]
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class Second:
 
 @dataclass(frozen=True)
 class Question:
-    base: Literal["focus", "interesting"] = "focus"
+    base: Base = "focus"
     by: str = ""  # a grouping's name, or nothing for the second file
     group: str = ""  # nothing for an overview of every group
     against: str = ""  # nothing for all the other groups
@@ -203,13 +207,26 @@ def second_file(desk: Desk) -> Second | None:
 def cautions(desk: Desk, second: Second) -> list[str]:
     """What could make a comparison with the second file mislead."""
     rules, data = desk.rules, desk.contents.recipe.data
-    found = [f"{second.record.name} may have been read wrongly. {doubt}" for doubt in second.record.doubts]
+    # A doubt ends with the option that settles it, and a second file has none of its own.
+    found = [
+        f"{second.record.name} may have been read wrongly. {doubt.rpartition(' Set ')[0] or doubt} "
+        "If so, lay it out like the study’s own file and choose it again."
+        for doubt in second.record.doubts
+    ]
     if second.record.study_options != (data and data.chosen):
         found.append("The study’s own file is now read another way. Choose the second file again to match.")
+    theirs = second.baskets.nodes
+    shared = sum(key in rules.nodes.id_of_key for key in theirs.keys[: theirs.n_items])
+    # Rules that came without their baskets know only the items that they name.
+    if rules.baskets is not None and shared < _FEW_SHARED * theirs.n_items:
+        found.append(
+            f"This study has only {shared:,} of the second file’s {theirs.n_items:,} items. If the file is "
+            "from another source, or names its items differently, the verdicts say little about the rules."
+        )
     used = np.zeros(len(rules.nodes), bool)
     used[rules.lhs.values] = used[rules.rhs.values] = True
     items = [rules.nodes[item] for item in np.flatnonzero(used[: rules.nodes.n_items]).tolist()]
-    if lacking := [item.name for item in items if item.key not in second.baskets.nodes.id_of_key]:
+    if lacking := [item.name for item in items if item.key not in theirs.id_of_key]:
         found.append(
             f"The second file lacks {len(lacking):,} of the rules’ {len(items):,} items, such as "
             f"{', '.join(lacking[:3])}. If they were renamed, their rules only seem to be absent."
@@ -218,6 +235,15 @@ def cautions(desk: Desk, second: Second) -> list[str]:
 
 
 # Comparing
+
+
+def rules_of(desk: Desk, base: Base) -> Excerpt:
+    """The interesting rules are those of any reviewer, as in Results."""
+    if base == "focus":
+        return desk.excerpt(Scope())
+    ledger = desk.study.ledger
+    said = verdicts(ledger, ledger.reviewers)
+    return desk.loose([key for key in said if any(one.interesting for one in said[key].values())])
 
 
 def groupings(desk: Desk) -> dict[str, groups.Grouping]:
@@ -245,7 +271,7 @@ def grouping(desk: Desk, name: str) -> groups.Grouping:
 
 def overview(desk: Desk, question: Question) -> tuple[Excerpt, dict[str, Comparison]]:
     """The rules least likely to be chance, and how they fare in each group against the rest."""
-    shown = desk.excerpt(Scope(question.base)).sorted_by("fisher_p").take(slice(OVERVIEW_RULES))
+    shown = rules_of(desk, question.base).sorted_by("fisher_p").take(slice(OVERVIEW_RULES))
     return shown, in_each_group(desk, shown, question.by)
 
 
@@ -271,7 +297,7 @@ def verdicts_in_words(by_group: dict[str, Comparison], place: int) -> str:
 
 def answer(desk: Desk, question: Question) -> Answer | None:
     """None if it is too much work to wait for, and ``start`` has not done it."""
-    excerpt, second = desk.excerpt(Scope(question.base)), _second_for(desk, question)
+    excerpt, second = rules_of(desk, question.base), _second_for(desk, question)
     n_baskets = len(second.baskets) if second else desk.rules.n_baskets
     if len(excerpt) <= _QUICK_RULES and n_baskets <= _QUICK_BASKETS:
         return _answer(desk, question, Progress())
@@ -281,7 +307,7 @@ def answer(desk: Desk, question: Question) -> Answer | None:
 
 def stamp(desk: Desk, question: Question) -> str:
     """Changes whenever what there is to show for a question does."""
-    excerpt, second = desk.excerpt(Scope(question.base)), None if question.by else second_file(desk)
+    excerpt, second = rules_of(desk, question.base), None if question.by else second_file(desk)
     waits = bool(second or question.group) and answer(desk, question) is None
     return str(hash((_key(question, excerpt, second), waits, waits and desk.study.busy)))
 
@@ -291,7 +317,7 @@ def start(desk: Desk, question: Question) -> Job:
 
 
 def _answer(desk: Desk, question: Question, progress: Progress) -> Answer:
-    excerpt, second = desk.excerpt(Scope(question.base)), _second_for(desk, question)
+    excerpt, second = rules_of(desk, question.base), _second_for(desk, question)
 
     def work() -> Answer:
         rules = excerpt.to_rule_set()

@@ -2,8 +2,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from rulee_garvis.study import review
+from rulee_garvis.study.desk import Desk
 from rulee_garvis.study.workspace import Workspace
-from tests.studies import make_study
+from tests.studies import key_of, make_study
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
@@ -42,9 +44,18 @@ def test_a_rule_by_month_and_its_evidence(tab, address):
     page.select_option("#compare-group", label="2024-01")
     tab.segment("Strengthened 3")
     expect(page.locator("#compare-table .ag-row .tag")).to_have_text(["Strengthened"] * 3)
+    expect(page.locator("#compare-table .ag-row [col-id=p_adjusted]")).to_have_text(["< 0.001"] * 3)
     tab.click_point("compare-plot", 0.5, 1)
     expect(inspector.locator(".inspected .chip")).to_have_text([HOSTILE, "tea"])
     assert sorted(pd.read_csv(tab.download("Export", "CSV"))["confidence_after"]) == [0.5, 1, 1]
+
+
+def test_results_lead_on_to_the_months_with_an_experts_findings(tab, server):
+    study = make_study(Workspace(server.home), orders({1}), max_length=2)
+    review.classify(Desk(study, "Ann"), key_of(study, "tea => oat"), "useful")
+    tab.page.goto(f"{server.url}/studies/{study.id}/results")
+    tab.page.get_by_role("link", name="Do they hold in every month?").click()
+    expect(tab.page.locator(".overview .rule")).to_have_text(["tea⇒oat"])
 
 
 def test_a_second_file_and_suggestions(tab, address, tmp_path):

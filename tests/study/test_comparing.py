@@ -7,7 +7,7 @@ import pytest
 from rulee_garvis.dashboard.figures.evidence import before_and_after, by_group, mosaic
 from rulee_garvis.engine.errors import InputError
 from rulee_garvis.engine.evidence.summary import Evidence
-from rulee_garvis.study import comparing
+from rulee_garvis.study import comparing, review
 from rulee_garvis.study.comparing import Question
 from rulee_garvis.study.desk import Desk
 from rulee_garvis.study.study import Study
@@ -80,7 +80,25 @@ def test_missing_items_and_doubts_are_told(study):
         f"{n // 2},{('oat', 'tea', 'fig', 'jam')[n % 4]},{('tea', 'jam', 'oat')[n % 3]}" for n in range(60)
     )
     finish(receive(study, "\n".join(["basket,item,product", *two_item_columns])))
-    assert "read wrongly" in comparing.cautions(Desk(study), comparing.second_file(Desk(study)))[0]
+    doubt = comparing.cautions(Desk(study), comparing.second_file(Desk(study)))[0]
+    assert "read wrongly" in doubt
+    assert doubt.endswith("hold the items. If so, lay it out like the study’s own file and choose it again.")
+
+
+@pytest.mark.parametrize(("n_strangers", "expected"), [(3, []), (4, ["only 3 of the second file’s 7 items"])])
+def test_a_file_of_mostly_other_items_is_doubted(study, n_strangers, expected):
+    strangers = "".join(f"\n{number},2024-01-15,other {number}" for number in range(0, 3 * n_strangers, 3))
+    finish(receive(study, orders({1}) + strangers))
+    cautions = comparing.cautions(Desk(study), comparing.second_file(Desk(study)))
+    assert all(words in caution for words, caution in zip(expected, cautions, strict=True))
+
+
+def test_the_interesting_rules_are_those_of_every_reviewer(study):
+    review.classify(Desk(study, "Ann"), key_of(study, "tea => jam"), "useful")
+    review.classify(Desk(study, "Ann"), key_of(study, "tea => oat"), "obvious")
+    review.mark(Desk(study), key_of(study, "jam => tea"))
+    excerpt, _ = comparing.overview(Desk(study), Question("interesting", "date (month)"))
+    assert sorted(map(str, excerpt.rules())) == ["jam ⇒ tea", "tea ⇒ jam"]
 
 
 def test_a_large_comparison_waits_for_its_job(study, monkeypatch):

@@ -1,7 +1,7 @@
 """Compare: whether the rules hold in a second file, or in each group of the study's own baskets."""
 
 from dataclasses import asdict
-from typing import Any, Literal
+from typing import Any
 
 from dash import Input, Output, State, dcc, html, remount
 from dash.development.base_component import Component
@@ -26,7 +26,6 @@ from rulee_garvis.engine.errors import InputError
 from rulee_garvis.study import comparing
 from rulee_garvis.study.comparing import Question
 from rulee_garvis.study.desk import Desk
-from rulee_garvis.study.scope import Scope
 
 _BASE, _BY, _GROUP, _AGAINST = (f"compare-{name}" for name in ("base", "by", "group", "against"))
 _DRAWN = "compare-drawn"  # a store: tells the results on the screen from others
@@ -41,11 +40,12 @@ def tally(_desk: Desk) -> str:
 def layout(desk: Desk) -> list[Any]:
     bases = {"interesting": "The interesting rules", "focus": "The focus set"}
     ways = {_NAMED + name: name for name in comparing.groupings(desk)} | {_NONE: "A second file"}
+    base = "interesting" if len(comparing.rules_of(desk, "interesting")) else "focus"
     usual = comparing.usual_grouping(desk)
     remembered = {"persistence": desk.contents.stamp, "persistence_type": "session"}
     controls = box(
         "fields",
-        field("Rules", select(_BASE, bases, "interesting" if desk.interesting else "focus", **remembered)),
+        field("Rules", select(_BASE, bases, base, **remembered)),
         field("Compare by", select(_BY, ways, _NAMED + usual if usual else _NONE, **remembered)),
         box("", field("Group", select(_GROUP, {}, _NONE)), id=f"{_GROUP}-field", hidden=True),
         box("", field("Against", select(_AGAINST, {}, _NONE)), id=f"{_AGAINST}-field", hidden=True),
@@ -77,7 +77,7 @@ def _choices(desk: Desk, by: str, group: str, against: str) -> list[Any]:
 
 
 def _results(
-    desk: Desk, base: Literal["focus", "interesting"], by: str, group: str, against: str, drawn: str | None
+    desk: Desk, base: comparing.Base, by: str, group: str, against: str, drawn: str | None
 ) -> tuple[Any, dict[str, str], str]:
     question = Question(base, _name(by), _name(group), _name(against))
     try:
@@ -95,7 +95,7 @@ def _answered(desk: Desk, question: Question) -> list[Any]:
     second = None if question.by else comparing.second_file(desk)
     if not question.by and second is None:
         return [_no_file(desk)]
-    n_rules = len(desk.excerpt(Scope(question.base)))
+    n_rules = len(comparing.rules_of(desk, question.base))
     about = _about(desk, second) if second else None
     if not n_rules:
         step, advice = {

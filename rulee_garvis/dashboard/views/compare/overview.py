@@ -39,7 +39,7 @@ def layout(desk: Desk, question: Question, n_rules: int) -> Component:
     ]
     notes = [
         "Each cell is the rule’s confidence in that group, tested against all the other groups.",
-        "“Too few baskets” is no evidence against a rule.",
+        "“Too few baskets” is no evidence against a rule. “Absent” means that one of its sides never occurs.",
         f"{len(excerpt)} of {n_rules:,} rules: the least likely to be chance. Choose a group to see them all."
         * (n_rules > len(excerpt)),
         f"The largest {len(shown)} of {len(by_group):,} groups are shown." * (len(by_group) > len(shown)),

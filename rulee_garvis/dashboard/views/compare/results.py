@@ -32,6 +32,7 @@ QUESTION = "compare-question"  # a store: what the results on the screen answer
 _VERDICT, _PLOT = "compare-verdict", "compare-plot"
 _GRID = RuleGrid("compare-table")
 _ALL = "all"
+_TINY_P = 0.001  # smaller ones would not fit their column
 _TEST = (
     "Fisher’s exact test of the change in confidence, corrected for the number of rules. "
     "At 0.05 or below, it is unlikely to be chance."
@@ -107,7 +108,7 @@ def _details(desk: Desk, verdict: str, question: Question) -> Any:
     ]
     table = box("rule-table", _GRID.layout(columns, 54 + 48 * min(max(total, 3), 8)))
     caption = html.P(" ".join(notes), className="caption")
-    return remount(box("stack tight", graph(_PLOT, 300, chart), caption, table))
+    return remount(box("stack tight", box("", graph(_PLOT, 300, chart), caption, hidden=not drawn), table))
 
 
 def _block(desk: Desk, request: BlockRequest, verdict: str, question: Question) -> dict[str, Any]:
@@ -117,7 +118,8 @@ def _block(desk: Desk, request: BlockRequest, verdict: str, question: Question) 
     for place in places[request.rows].tolist():
         row = rule_cells(answer.excerpt.rule(place))
         row["outcome"] = VERDICT_LOOKS[answer.comparison.verdicts[place]]._asdict()
-        row["p_adjusted"] = number(answer["p_adjusted"][place], "p_adjusted")
+        chance = answer["p_adjusted"][place]
+        row["p_adjusted"] = f"< {_TINY_P}" if chance < _TINY_P else number(chance, "p_adjusted")
         for name, (measure, _) in FIGURES.items():
             value = answer[name][place]
             row[name] = (

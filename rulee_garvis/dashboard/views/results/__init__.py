@@ -16,6 +16,7 @@ from rulee_garvis.dashboard.components.controls import (
     page_head,
     segments,
     select,
+    step_link,
 )
 from rulee_garvis.dashboard.components.export_menu import DOWNLOAD, attachment, export_menu
 from rulee_garvis.dashboard.components.rule_plot import RuleBars
@@ -24,6 +25,7 @@ from rulee_garvis.dashboard.views.results import panel
 from rulee_garvis.dashboard.views.results.findings import findings
 from rulee_garvis.dashboard.wiring import REVIEW_CHANGED, Wiring, does
 from rulee_garvis.formats.rules import EXPORT_FORMATS
+from rulee_garvis.study import comparing
 from rulee_garvis.study.agreement import verdicts
 from rulee_garvis.study.desk import Desk
 from rulee_garvis.study.judgements import ANALYST
@@ -110,13 +112,20 @@ def _reviewers(desk: Desk, whose: str) -> list[str]:
 def _content(desk: Desk, grouping: str, whose: str = _EVERYONE) -> list[Any]:
     reviewers = _reviewers(desk, whose)
     said = verdicts(desk.study.ledger, reviewers)
+    onward = _to_compare(desk) if desk.is_analyst and whose == _EVERYONE else None
     if reviewers == [desk.reviewer]:
         bars = card("Side by side", _BARS.layout(desk)) if desk.interesting and desk.is_analyst else None
-        return [*findings(desk, said, grouping), bars]
+        return [*findings(desk, said, grouping, onward), bars]
     if whose != _EVERYONE:
         theirs = Desk(desk.study, whose)
         return [card(None, panel.progress_line(theirs)), *findings(theirs, said, grouping, named=True)]
-    return [*panel.layout(desk, said), *findings(desk, said, grouping, named=True)]
+    return [*panel.layout(desk, said), *findings(desk, said, grouping, onward, named=True)]
+
+
+def _to_compare(desk: Desk) -> Any:
+    by = comparing.usual_grouping(desk)
+    where = "every month" if by.endswith("(month)") else "every group" if by else "a second file"
+    return step_link(desk, "compare", f"Do they hold in {where}?", "plain")
 
 
 def export_judgements(desk: Desk, whose: str, file_format: Literal["csv", "xlsx"]) -> Response:

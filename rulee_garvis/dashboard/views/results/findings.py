@@ -22,14 +22,16 @@ MOST_SHOWN = 50
 Finding = tuple[Rule, Verdicts]  # with the verdicts of those who find it interesting
 
 
-def findings(desk: Desk, said: Mapping[RuleKey, Verdicts], grouping: str, named: bool = False) -> list[Any]:
-    """``named`` says who gave each verdict."""
+def findings(
+    desk: Desk, said: Mapping[RuleKey, Verdicts], grouping: str, onward: Any = None, named: bool = False
+) -> list[Any]:
+    """``onward`` is the next step, offered if there are rules. ``named`` says who gave each verdict."""
     keen = {key: {name: one for name, one in every.items() if one.interesting} for key, every in said.items()}
     keys = [key for key in keen if keen[key]]
     if not keys:
         advice = "A rule appears here once it is ticked “unexpected” or “useful” in Review, or starred."
-        onward = None if named else step_link(desk, "review", "Review")
-        return [card(None, empty_state("star", "Nothing is marked interesting yet", advice, onward))]
+        review = None if named else step_link(desk, "review", "Review")
+        return [card(None, empty_state("star", "Nothing is marked interesting yet", advice, review))]
     found: list[Finding] = [(rule, keen[rule.key]) for rule in desk.loose(keys).sorted_by("lift").rules()]
     groups = _grouped(found, grouping)
     narrowing = figures(
@@ -38,8 +40,9 @@ def findings(desk: Desk, said: Mapping[RuleKey, Verdicts], grouping: str, named:
         (f"{len(said):,}", "judged"),
         (f"{len(keys):,}", "interesting"),
     )
+    head = box("card-head", narrowing, onward)
     return [
-        card(None, narrowing, [*groups] != [UNCLASSIFIED] and _charts(groups, len(keys)), class_name="stack"),
+        card(None, head, [*groups] != [UNCLASSIFIED] and _charts(groups, len(keys)), class_name="stack"),
         *(_group(desk, look, members, named) for look, members in groups.items()),
     ]
 
