@@ -3,6 +3,8 @@ import gzip
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.driving import ROOT
+
 LINES = "order_id,country,day,product,qty\n" + "".join(
     f"{order},{country},2024-0{order}-15,{item},1\n"
     for order, country, items in [
@@ -108,3 +110,13 @@ def test_the_defaults_lead_a_bakery_to_sound_rules(tab, outside_data):
     expect(tab.page.locator("#focus-table [row-index='3'] .chip")).to_have_text(["Toast", "Coffee"])
     tab.press("Keep the other 15")
     expect(tab.tally("focus")).to_have_text("15")
+
+
+def test_imported_rules_are_generalized_without_leaving_the_step(tab, outside_data):
+    page, samples = tab.page, ROOT / "sample_data"
+    start_with(tab, outside_data / "rules" / "mlxtend.csv")
+    expect(page.locator("main h2")).to_have_text(["How many baskets was mlxtend.csv mined from?"])
+    tab.upload("Load the baskets", samples / "groceries.csv")
+    tab.upload("Add a taxonomy", samples / "groceries-taxonomy.csv")
+    tab.press("Generalize")
+    expect(page.locator("main .figures")).to_contain_text("16general, in place of 68")

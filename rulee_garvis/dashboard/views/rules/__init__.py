@@ -52,6 +52,13 @@ def layout(desk: Desk) -> list[Any]:
         html.Span("The new basket file needs a correction before it can be read.", className="grow"),
         step_link(desk, "data", "Correct it", "plain"),
     )
+    ways = box(
+        "columns-of wide-first",
+        mining.layout(desk),
+        box("stack loose", _generalizing(desk), _importing(desk)),
+    )
+    # Until the one question about an imported file is answered, there is nothing else to do.
+    only_asking = recipe.pending_rules and not desk.has_rules and desk.contents.baskets is None
     return [
         page_head(
             "Rules", "Find the rules in the baskets, or bring ones that you already have.", onward or None
@@ -61,11 +68,7 @@ def layout(desk: Desk) -> list[Any]:
         notice(box("row-of", *correct), tone="warning") if recipe.pending_data else None,
         _basket_count_form(desk) if recipe.pending_rules else None,
         _summary(desk) if desk.has_rules else None,
-        box(
-            "columns-of wide-first",
-            mining.layout(desk),
-            box("stack loose", _generalizing(desk), _importing(desk)),
-        ),
+        None if only_asking else ways,
         *suggesting.layout(desk),
     ]
 
@@ -81,10 +84,10 @@ def _summary(desk: Desk) -> Component:
     if rules.sources:
         general = np.count_nonzero(rules.sources.members.lengths)
         facts.append(
-            (f"{general:,}", f"general, standing for {len(np.unique(rules.sources.members.values)):,}")
+            (f"{general:,}", f"general, in place of {len(np.unique(rules.sources.members.values)):,}")
         )
-    if new_rows is not None:
-        facts.append((f"{len(new_rows):,}", "new since the rules before"))
+    if new_rows is not None and len(new_rows):
+        facts.append((f"{len(new_rows):,}", "new since the last change"))
     gone = desk.gone([key for key in desk.judged if desk.judgements[key].origin != "related"])
     listed = [html.Div(rule_chips(desk.judgements[key].rule)) for key in gone[:_MAX_GONE_SHOWN]]
     more = f" ({_MAX_GONE_SHOWN} of {len(gone):,} listed)" * (len(gone) > _MAX_GONE_SHOWN)
@@ -103,12 +106,13 @@ def _summary(desk: Desk) -> Component:
 def _generalizing(desk: Desk) -> Component:
     contents = desk.contents
     intro = html.P("Merge rules that differ only within a category into one rule about the category.")
-    lacks = (
-        (contents.baskets is None and "It needs the baskets: load them in Data.")
-        or (not contents.nodes.has_taxonomy and "It needs a taxonomy: add one in Data.")
-        or (not desk.has_rules and "Mine or import some rules first.")
-    )
-    if lacks:
+    if contents.baskets is not None and not contents.nodes.has_taxonomy:
+        advice = "It needs a taxonomy: a file of child,parent pairs, or with a column for each level."
+        adding = box("row-of", upload_button("Add a taxonomy", "taxonomy", "generalize-problem"))
+        parts = html.P(advice, className="caption"), adding, problem("generalize-problem")
+        return card("Generalize", intro, *parts, class_name="stack")
+    if contents.baskets is None or not desk.has_rules:
+        lacks = "It needs the baskets." if contents.baskets is None else "Mine or import some rules first."
         return card("Generalize", intro, html.P(lacks, className="caption"), class_name="stack")
     how = contents.recipe.generalizing or Generalizing()
     reads = {name: f"generalize-{name}" for name in ("side", "measure", "gain")}
@@ -123,12 +127,16 @@ def _generalizing(desk: Desk) -> Component:
                 "fields",
                 field("On", select("generalize-side", _SIDES, how.side)),
                 field(
-                    "Judged by",
+                    "Compared by",
                     select(
                         "generalize-measure", {"support": "support", "confidence": "confidence"}, how.measure
                     ),
                 ),
                 field("Least gain, %", number_box("generalize-gain", round(how.gain * 100, 10))),
+            ),
+            html.P(
+                "A general rule must match the best of the rules that it replaces, plus the gain.",
+                className="caption",
             ),
             box(
                 "row-of",
