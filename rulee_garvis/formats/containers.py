@@ -15,7 +15,6 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, AnyStr
 
-import charset_normalizer
 import numpy as np
 
 from rulee_garvis.engine.errors import InputError
@@ -33,9 +32,8 @@ _COMPRESSIONS: dict[bytes, Callable[[Path], Any]] = {
 }
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _DAMAGE = (EOFError, OSError, zlib.error, zipfile.BadZipFile, lzma.LZMAError)
-# In order of preference. Left to rank every code page, the library takes short Western European text for
-# Polish or Japanese, and the UTF-8 of a pound sign for two other characters.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254"]
+_WORD = re.compile(rb"[^\s,;\d][^\s,;]*")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -47,7 +45,7 @@ class Content:
     reopen: Callable[[], IO[bytes]]
     start: bytes
     size: int
-    accented: bytes  # some bytes from the first that is not ASCII, which reveal the encoding
+    accented: bytes  # some lines round the first byte that is not ASCII, which reveal the encoding
     member: str | None = None  # the file chosen from a zip archive
     members: tuple[str, ...] = ()
 
@@ -59,10 +57,25 @@ class Content:
         return io.BytesIO(self.start) if self.is_held else self.reopen()
 
     def encoding(self) -> str:
-        matches = charset_normalizer.from_bytes(self.accented, cp_isolation=_ENCODINGS, threshold=1000)
-        if not matches:
-            raise _not_text(self.name)
-        return codecs.lookup(min((match.encoding for match in matches), key=_ENCODINGS.index)).name
+        if not self.accented:
+            return "utf-8"
+        import chardet  # slow to load, and most files are plain ASCII
+
+        # Each word once: the detector expects prose, and a name on every row would outweigh all others.
+        words = b"".join(word + b" " for word in dict.fromkeys(_WORD.findall(self.accented)))
+        sample = self.accented if b"\0" in self.accented else words  # UTF-16 cannot be cut at single bytes
+        found = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
+        return codecs.lookup(found or "utf-8").name.removesuffix("-sig")
+
+    def encoding_doubts(self, guessed: str) -> list[str]:
+        """Nothing in a file says which code page it has, so any but the Western one must be confirmed."""
+        western = self.accented.decode("cp1252", "replace")
+        if guessed.startswith("utf") or self.accented.decode(guessed, "replace") == western:
+            return []
+        return [
+            f"{self.name} is not UTF-8, and may be {guessed}. Save it as UTF-8, or set encoding: cp1252 is "
+            "Western European, cp1250 Central European and cp1251 Cyrillic."
+        ]
 
     @contextmanager
     def text(self, encoding: str) -> Iterator[IO[str]]:
@@ -174,7 +187,7 @@ def _scan(
             start = start or block
             size += len(block)
             check_size(name, size, size_limit)
-            accented = accented or _from_first_accent(block)
+            accented = accented or _round_first_accent(block)
             if not whole and size > len(start):
                 break
     if not start or start.isspace():
@@ -182,14 +195,12 @@ def _scan(
     return Content(name, reopen, start, size, accented)
 
 
-def _from_first_accent(block: bytes) -> bytes:
+def _round_first_accent(block: bytes) -> bytes:
     if block.isascii():
         return b""
     first = int(np.argmax(np.frombuffer(block, np.int8) < 0))
-    end = first + 2**14
-    while not block[end - 2 : end].isascii():  # so as not to cut a character in two
-        end += 4
-    return block[first:end]
+    start = block.rfind(b"\n", 0, max(first - 2**10, 0)) + 1
+    return block[start : block.find(b"\n", first + 2**16) + 1 or None]
 
 
 def check_size(name: str, size: int, size_limit: int) -> None:

@@ -14,7 +14,7 @@ from rulee_garvis.engine.progress import Progress
 from rulee_garvis.formats.arff import is_arff, open_arff
 from rulee_garvis.formats.containers import Content, unpack
 from rulee_garvis.formats.delimited import DelimitedSource
-from rulee_garvis.formats.findings import Findings, some
+from rulee_garvis.formats.findings import some
 from rulee_garvis.formats.frames import open_frame, open_lists
 from rulee_garvis.formats.json_lines import is_json, open_json
 from rulee_garvis.formats.options import ReadOptions
@@ -25,7 +25,6 @@ from rulee_garvis.formats.workbook import is_workbook, open_workbook
 
 Data = str | os.PathLike[str] | pd.DataFrame | Iterable[Iterable[Any]]
 _BRACKETED_LINES = re.compile(r"\s*(?:[\[{][^\[\]{}\n]*[\]}]\s*)+")  # lists as Python or R print them
-_GARBLED = re.compile(r"[À-ÿ]{4,}|[a-zÀ-ÿ]+[³¹¿¾][a-zÀ-ÿ]+")  # no Western word is spelled so
 _DOCUMENT = re.compile(r"\s*(%PDF-|<\?xml|<!doctype|<html|<table|<PMML|\{\\rtf)", re.IGNORECASE)
 
 
@@ -83,17 +82,6 @@ def _open_text(content: Content, options: ReadOptions, progress: Progress, whole
     else:
         source = DelimitedSource(content, encoding, options.separator, progress)
     source.settled["encoding"] = encoding
-    if encoding == "cp1252" and not options.encoding:
-        _question_code_page(content, source.findings)
+    if not options.encoding:
+        source.findings.doubts += content.encoding_doubts(encoding)
     return source
-
-
-def _question_code_page(content: Content, findings: Findings) -> None:
-    """Nothing in a file says which Windows code page it has, so show how the assumed one reads."""
-    text = content.accented.decode("cp1252", "ignore")
-    garbled = _GARBLED.search(text)
-    (findings.doubts if garbled else findings.notes).append(
-        f"{content.name} is not UTF-8, and was read as Western European text"
-        + (f", which gives {garbled[0]!r}. Set" if garbled else ". If letters look wrong, set")
-        + " encoding: cp1252 is Western, cp1250 Central European and cp1251 Cyrillic."
-    )

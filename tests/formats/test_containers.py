@@ -124,7 +124,7 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(tmp_path, pack):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-32"])
 @pytest.mark.parametrize(
-    "name", ["crème", "Äpfel", "piña", "smørrebrød", "pão", "baker’s yeast", "£1 bag", "é"]
+    "name", ["crème", "Äpfel", "piña", "smørrebrød", "pão", "baker’s yeast", "£1 bag", "thé"]
 )
 def test_short_western_european_files(tmp_path, encoding, name):
     assert contents(read_baskets(save(tmp_path, name, encoding=encoding), separator=",")) == name
@@ -133,10 +133,13 @@ def test_short_western_european_files(tmp_path, encoding, name):
     )
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("хлеб", "cp1251"), ("masło żółte", "cp1250")])
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("хлеб", "cp1251"), ("masło żółte", "cp1250"), ("kuře", "cp1250"), ("čaj a těstoviny", "cp1250")],
+)
 def test_another_code_page_is_refused_with_the_option_that_reads_it(tmp_path, name, encoding):
     path = save(tmp_path, f"order,item / 1,{name}", encoding=encoding)
-    with pytest.raises(InputError, match=f"Set encoding.*{encoding}"):
+    with pytest.raises(InputError, match=f"set encoding.*{encoding}"):
         read_baskets(path)
     assert contents(read_baskets(path, encoding=encoding)) == name
 

@@ -215,6 +215,8 @@ def _rule_sources(
                     yield source, head
         return
     encoding = options.encoding or content.encoding()
+    if whole and not options.encoding and (doubts := content.encoding_doubts(encoding)):
+        raise InputError(doubts[0])
     if is_json(content.opening(encoding)):
         source = open_json(content, encoding, whole=whole)
         if head := _rule_head(source):
