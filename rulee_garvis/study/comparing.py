@@ -36,7 +36,7 @@ from rulee_garvis.study.jobs import Job
 from rulee_garvis.study.memo import Memo
 from rulee_garvis.study.scope import Scope
 from rulee_garvis.study.study import Study
-from rulee_garvis.study.uploads import Upload
+from rulee_garvis.study.uploads import Upload, Uploads
 
 OVERVIEW_RULES = 20
 _FEW_SHARED = 0.5  # of the second file's items
@@ -142,7 +142,7 @@ def receive_second(study: Study, name: str, stream: IO[bytes]) -> Job:
 
 def _read(study: Study, upload: Upload, progress: Progress) -> Second:
     own = study.contents
-    options, notes = _options(own, study.uploads.path(upload))
+    options, notes = _options(own, study.uploads, upload)
     blank = Contents(Recipe(taxonomy_name=own.recipe.taxonomy_name), taxonomy_file=own.taxonomy_file)
     read = preparing.read_data(blank, progress, uploads=study.uploads, upload=upload, options=options)
     if read.baskets is None or read.recipe.data is None:
@@ -158,7 +158,7 @@ def _read(study: Study, upload: Upload, progress: Progress) -> Second:
     return Second(record, replace(read.baskets, notes=(*notes, *read.baskets.notes)))
 
 
-def _options(own: Contents, path: Path) -> tuple[ReadOptions, list[str]]:
+def _options(own: Contents, uploads: Uploads, upload: Upload) -> tuple[ReadOptions, list[str]]:
     record = own.recipe.data
     if record is None or own.baskets is None:
         return ReadOptions(), []
@@ -166,7 +166,7 @@ def _options(own: Contents, path: Path) -> tuple[ReadOptions, list[str]]:
         # Guessed afresh, the second file might be keyed by another column, and no item would match.
         roles = {name: getattr(record.settled, name) for name in ("layout", "basket", "item", "item_name")}
         record = replace(record, chosen=replace(record.chosen, **roles))
-    options = correcting.for_next_file(record, path)
+    options = correcting.for_next_file(record, uploads, upload)
     dated = [name for name, _ in options.where if name in own.baskets.attributes.select_dtypes("datetime")]
     notes = [f"The study’s restriction on {name} was not applied to this file." for name in dated]
     if record.chosen.where and not options.where:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any
 
 from rulee_garvis.formats import ReadOptions, preview
 from rulee_garvis.study.contents import DataRecord
+from rulee_garvis.study.uploads import Upload, Uploads
 from rulee_garvis.study.wording import mentioned
 
 # The options that say what each column is for, by layout.
@@ -60,10 +60,10 @@ def is_corrected(record: DataRecord) -> bool:
     return replace(record.chosen, exclude=(), where=()) != _GUESSED
 
 
-def for_next_file(earlier: DataRecord, path: Path, size_limit: int = _GUESSED.size_limit) -> ReadOptions:
+def for_next_file(earlier: DataRecord, uploads: Uploads, upload: Upload) -> ReadOptions:
     """Next month's file is read the way that this month's was. One with other columns is guessed afresh."""
     options = earlier.chosen
-    top = preview(path, replace(options, size_limit=size_limit))
+    top = preview(uploads.path(upload), uploads.limited(options))
     options = options if options.sheet in top.sheets else replace(options, sheet=None)
     before, now = set(earlier.preview.columns), set(top.columns)
     needed = {*_columns(options, *_ALL_ROLES, "ignore"), *(column for column, _ in options.where)}

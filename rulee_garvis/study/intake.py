@@ -113,11 +113,7 @@ def _reading(study: Study, kind: str, upload: Upload) -> Preparation:
 
     def read_baskets(contents: Contents, progress: Progress) -> Contents:
         earlier = contents.recipe.data
-        options = (
-            correcting.for_next_file(earlier, uploads.path(upload), uploads.size_limit)
-            if earlier
-            else ReadOptions()
-        )
+        options = correcting.for_next_file(earlier, uploads, upload) if earlier else ReadOptions()
         return preparing.read_data(contents, progress, uploads=uploads, upload=upload, options=options)
 
     return read_baskets

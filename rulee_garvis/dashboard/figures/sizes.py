@@ -31,6 +31,6 @@ def basket_sizes(sizes: IntArray) -> go.Figure:
     title = "Items in the basket" + f" (last bar: {runs[-1]})" * (end < largest)
     across = {"title": {"text": title}, "showgrid": False, "fixedrange": True}
     if len(counts) < 10:  # or Plotly would mark halves, and stretch a lone bar
-        across |= {"dtick": 1, "range": [smallest - 2, smallest + len(counts) + 1]}
+        across |= {"dtick": 1, "range": [max(smallest - 2, -0.6), smallest + len(counts) + 1]}
     up = {"title": {"text": "Baskets"}, "fixedrange": True}
     return figure([trace], xaxis=across, yaxis=up, margin={"t": 8})

@@ -10,6 +10,7 @@ from rulee_garvis.formats.baskets.header import (
     are_flags,
     is_even,
     keeps_to_columns,
+    repeats_its_headings,
     repeats_within_rows,
     slots,
 )
@@ -39,7 +40,7 @@ def lists_items_across(source: Source, head: Head, options: ReadOptions) -> bool
     """Whether each cell is an item. The head alone must tell, since such rows need not form a table."""
     if options.item or options.layout not in (None, "baskets"):
         return False
-    if source.lists_baskets:
+    if source.lists_baskets or repeats_its_headings(head):
         return True
     head = unpadded(head)
     numbered = slots(head.headings or [])

@@ -73,6 +73,15 @@ def is_even(head: Head) -> bool:
     return sum(len(row) == head.width for row in head.rows) >= 0.9 * len(head.rows)
 
 
+def repeats_its_headings(head: Head) -> bool:
+    """Whether this is a matrix that writes the item's name for yes, perhaps after an id."""
+    headings = head.headings or []
+    if len(headings) < 3 or len(head.rows) < 2 or head.width > len(headings) or not _has_gaps(head):
+        return False
+    first, *others = (set(column) <= {"", name} for name, column in zip(headings, head.columns, strict=False))
+    return all(others) and (first or role(headings[0]) == "basket" or fold(headings[0]) == "id")
+
+
 def _has_gaps(head: Head) -> bool:
     return any("" in row for row in head.rows)
 
@@ -95,7 +104,7 @@ def _is_header(head: Head, options: ReadOptions, source: Source) -> bool:
         return True
     if headings[:3] == ["", "0", "1"]:  # as pandas writes lists
         return True
-    if _heads_a_pivot(head):
+    if _heads_a_pivot(head) or repeats_its_headings(head):
         return True
     below = {cell for row in head.rows for cell in row}
     texts = [heading for heading in headings if heading]

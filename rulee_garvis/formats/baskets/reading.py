@@ -20,7 +20,7 @@ from rulee_garvis.formats.baskets.guess_layout import (
 from rulee_garvis.formats.baskets.header import find_head
 from rulee_garvis.formats.baskets.lines import read_lines
 from rulee_garvis.formats.baskets.listed import read_across, read_joined
-from rulee_garvis.formats.baskets.typed import question_pairs, question_spaces
+from rulee_garvis.formats.baskets.typed import question_pairs, question_spaces, question_stacks
 from rulee_garvis.formats.baskets.wide import BINS, id_columns, read_matrix, read_records
 from rulee_garvis.formats.columns import LIST_MARK, Column, Table, find_column
 from rulee_garvis.formats.headings import role
@@ -168,6 +168,8 @@ def _read_entries(
         guessed = options.header is None and options.skip_rows is None and not source.lists_baskets
         if not (options.layout or head.headings or source.lists_baskets):
             question_pairs(head, findings)
+        if not (options.layout or source.lists_baskets):
+            question_stacks(source, head)
         if source.settled.get("separator") == " " and not options.separator:
             question_spaces(head, findings)
         key = options.basket or (() if source.lists_baskets else leading_id(head))

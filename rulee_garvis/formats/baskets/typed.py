@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from rulee_garvis.engine.nodes import fold
 from rulee_garvis.formats.baskets.header import is_even
 from rulee_garvis.formats.columns import Column
 from rulee_garvis.formats.findings import Findings, some
-from rulee_garvis.formats.tables import Head
+from rulee_garvis.formats.sources import Source
+from rulee_garvis.formats.tables import Head, trimmed_rows
 from rulee_garvis.formats.values import FLAGS, NO_KEY, is_date, is_number
 
 LABEL = r"(?:basket|order|receipt|transaction|customer|t|tid)[ #_-]*\d+"
@@ -58,6 +60,18 @@ def _filler(head: Head) -> str | None:
 def leading_date(head: Head) -> tuple[str, ...]:
     """The first column, if it dates rows that go on to list their items."""
     return (head.names[0],) if head.width > 1 and all(is_date(row[0]) for row in head.rows) else ()
+
+
+def question_stacks(source: Source, head: Head) -> None:
+    """Raise a doubt if a basket's items may be written one below the other, with an empty row after them."""
+    runs = [
+        len(list(run)) for filled, run in groupby(trimmed_rows(source)[head.data_start :], bool) if filled
+    ]
+    if head.width == 1 and sum(length > 1 for length in runs) > 1:
+        source.findings.doubts.append(
+            "Each row holds one item, and empty rows may part the baskets. Put each basket on one row; "
+            "or if every item is a basket of its own, set layout to 'baskets'."
+        )
 
 
 def question_top(head: Head, rows: IntArray, items: Column, findings: Findings) -> None:

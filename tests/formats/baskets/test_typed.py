@@ -115,3 +115,26 @@ def test_excels_day_numbers_are_dates_only_under_a_date_heading(tmp_path):
 def test_an_arrow_in_a_taxonomy_is_no_category(tmp_path):
     taxonomy = save(tmp_path, "fruit > fig / fruit > pear")
     assert parents(read([["fig", "pear"]], taxonomy)) == {"fig": "fruit*", "pear": "fruit*"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fig,oat,tea / fig,oat, / ,oat,tea / fig,oat,tea / fig,,",
+        "id,fig,oat,tea / 1,fig,oat, / 2,,oat,tea / 3,fig,oat,tea / 4,fig,,",
+        "Order;fig;oat;tea / 7;fig;oat; / 8;;oat;tea / 9;fig;oat;tea / 10;fig;;",
+    ],
+)
+def test_a_matrix_that_writes_the_name_for_yes(tmp_path, text):
+    assert contents(read(save(tmp_path, text))) == "fig,oat; oat,tea; fig,oat,tea; fig"
+
+
+def test_a_first_basket_that_holds_every_item_is_no_header(tmp_path):
+    assert contents(read(save(tmp_path, "fig,oat,tea / fig,oat / fig"))) == "fig,oat,tea; fig,oat; fig"
+
+
+def test_items_stacked_between_empty_rows_are_not_taken_for_baskets_of_one(tmp_path):
+    path = save(tmp_path, "fig / oat /  / oat / tea /  / fig")
+    with pytest.raises(InputError, match="empty rows may part the baskets"):
+        read_baskets(path)
+    assert contents(read(path, layout="baskets")) == "fig; oat; oat; tea; fig"
