@@ -40,7 +40,8 @@ def only_items(items: Column, head: Head, findings: Findings) -> Column:
 
 
 def unpadded(head: Head) -> Head:
-    filler = _filler(head)
+    if not (filler := _filler(head)):
+        return head
     return replace(head, rows=[[cell for cell in row if cell != filler] for row in head.rows])
 
 
@@ -49,7 +50,10 @@ def _filler(head: Head) -> str | None:
     cells = {cell for row in head.rows for cell in row[1:]}
     # Among numbers or flags, a 0 or a dash means "none of this column's item".
     worded = any(cell.casefold() not in FLAGS and not is_number(cell) for cell in cells)
-    for filler in sorted(cells & {*NO_KEY, "0"} - {""}) if worded and is_even(head) else ():
+    candidates = cells & {*NO_KEY, "0"} - {""}
+    if not (candidates and worded and is_even(head)):
+        return None
+    for filler in sorted(candidates):
         tails = [row[row.index(filler) :] for row in head.rows if filler in row]
         only_ends = all(set(tail) == {filler} for tail in tails)
         if only_ends and (filler == "NaN" or max(map(len, tails)) > 1):
@@ -64,10 +68,10 @@ def leading_date(head: Head) -> tuple[str, ...]:
 
 def question_stacks(source: Source, head: Head) -> None:
     """Raise a doubt if a basket's items may be written one below the other, with an empty row after them."""
-    runs = [
-        len(list(run)) for filled, run in groupby(trimmed_rows(source)[head.data_start :], bool) if filled
-    ]
-    if head.width == 1 and sum(length > 1 for length in runs) > 1:
+    if head.width != 1:
+        return
+    runs = groupby(trimmed_rows(source)[head.data_start :], bool)
+    if sum(len(list(run)) > 1 for filled, run in runs if filled) > 1:
         source.findings.doubts.append(
             "Each row holds one item, and empty rows may part the baskets. Put each basket on one row; "
             "or if every item is a basket of its own, set layout to 'baskets'."
@@ -95,8 +99,8 @@ def question_top(head: Head, rows: IntArray, items: Column, findings: Findings) 
 def _title_rows(head: Head, rows: IntArray, items: Column) -> int:
     """How many rows at the top share no item with others. Above few baskets, they must look like a title."""
     first = {cell for cell in head.rows[0] if cell}
-    later = {fold(cell) for row in head.rows[1:] for cell in row}
-    if not later.isdisjoint(map(fold, first)) or all(map(is_number, first)):
+    later = (fold(cell) for row in head.rows[1:] for cell in row)
+    if not set(map(fold, first)).isdisjoint(later) or all(map(is_number, first)):
         return 0
     filled = np.bincount(rows[items.filled], minlength=rows[-1] + 1) > 0
     top = int(np.argmax(filled))
