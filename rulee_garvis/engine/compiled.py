@@ -1,15 +1,17 @@
-"""What every Numba kernel shares: how it is compiled, and two hardware instructions."""
+"""What every Numba kernel shares: how it is compiled, and the hardware's own instructions."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from llvmlite import ir
 from numba import njit, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
+from numpy import uint64
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 READ, KEEP_CLOSE, DATA = 0, 3, 1  # the arguments of ``llvm.prefetch``
 LOOKAHEAD = 12  # baskets that lie far apart are each asked for this many baskets early
+VECTOR_WORDS = 8  # the widest vector, and a cache line: bitsets that start and end on one are faster
 
 
 def kernel(function: Function) -> Function:
@@ -23,6 +25,14 @@ def kernel(function: Function) -> Function:
         return cast(Function, njit(nogil=True)(function))
 
 
+def step(function: Function) -> Function:
+    """A part of a kernel that makes no arrays, and so can skip counting references to them.
+
+    The counts are atomic, so threads that share an array would take turns at every call.
+    """
+    return cast(Function, register_jitable(_nrt=False, forceinline=True)(function))
+
+
 def _popcount(_typing_context: Any, _word: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
@@ -31,6 +41,11 @@ def _popcount(_typing_context: Any, _word: Any) -> Any:
 
 
 popcount: Callable[[Any], int] = intrinsic(_popcount)
+
+
+@step
+def lowest_bit(word: Any) -> int:
+    return popcount(~uint64(word) & (uint64(word) - uint64(1)))
 
 
 def _prefetch(_typing_context: Any, array: Any, _place: Any) -> Any:

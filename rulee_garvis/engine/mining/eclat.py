@@ -15,8 +15,7 @@ from typing import NamedTuple
 from numpy import uint64
 
 from rulee_garvis.engine.arrays import IntArray, WordArray
-from rulee_garvis.engine.compiled import LOOKAHEAD, kernel, popcount, prefetch
-from rulee_garvis.engine.mining.machine import VECTOR_WORDS, lowest_bit, step
+from rulee_garvis.engine.compiled import LOOKAHEAD, VECTOR_WORDS, kernel, lowest_bit, popcount, prefetch, step
 from rulee_garvis.engine.mining.targets import MAY_LEFT, MAY_RIGHT
 
 # The columns of the tree, which has a row for each itemset. Siblings are adjacent and ascend by rank.

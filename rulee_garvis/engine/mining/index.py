@@ -8,9 +8,8 @@ from numpy import uint64
 
 from rulee_garvis.engine.arrays import IntArray, WordArray
 from rulee_garvis.engine.baskets import Baskets
-from rulee_garvis.engine.compiled import kernel
+from rulee_garvis.engine.compiled import VECTOR_WORDS, kernel
 from rulee_garvis.engine.mining.choices import choose_nodes, rank_nodes
-from rulee_garvis.engine.mining.machine import VECTOR_WORDS
 from rulee_garvis.engine.mining.settings import MiningSettings
 from rulee_garvis.engine.mining.targets import relevant_baskets, resolve_targets
 from rulee_garvis.engine.progress import Progress

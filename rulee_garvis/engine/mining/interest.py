@@ -11,10 +11,9 @@ import numpy as np
 from numpy import uint64
 
 from rulee_garvis.engine.arrays import FloatArray, IntArray, WordArray
-from rulee_garvis.engine.compiled import kernel
+from rulee_garvis.engine.compiled import kernel, step
 from rulee_garvis.engine.mining.itemsets import LONGEST_ITEMSET
 from rulee_garvis.engine.mining.limits import enlarged
-from rulee_garvis.engine.mining.machine import step
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged
 from rulee_garvis.engine.rules import RuleSet

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from rulee_garvis.engine.arrays import IntArray, WordArray
+from rulee_garvis.engine.compiled import VECTOR_WORDS
 from rulee_garvis.engine.mining import eclat
 from rulee_garvis.engine.mining.index import Index
 from rulee_garvis.engine.mining.limits import Allowance, enlarged
-from rulee_garvis.engine.mining.machine import VECTOR_WORDS
 from rulee_garvis.engine.mining.settings import MiningSettings
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.threads import core_count, map_chunks

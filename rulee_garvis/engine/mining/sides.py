@@ -6,10 +6,9 @@ import numpy as np
 from numpy import uint64
 
 from rulee_garvis.engine.arrays import IntArray
-from rulee_garvis.engine.compiled import kernel
+from rulee_garvis.engine.compiled import kernel, lowest_bit, step
 from rulee_garvis.engine.mining.eclat import COUNT, RANK, TO_PARENT
 from rulee_garvis.engine.mining.itemsets import LONGEST_ITEMSET
-from rulee_garvis.engine.mining.machine import lowest_bit, step
 from rulee_garvis.engine.mining.splits import ITEMSET, LHS_COUNT, RHS_COUNT, RIGHT, Splits
 from rulee_garvis.engine.progress import Progress
 from rulee_garvis.engine.ragged import Ragged

@@ -9,11 +9,10 @@ import numpy as np
 from numpy import uint64
 
 from rulee_garvis.engine.arrays import IntArray
-from rulee_garvis.engine.compiled import kernel
+from rulee_garvis.engine.compiled import kernel, step
 from rulee_garvis.engine.mining.eclat import COUNT, N_CHILDREN, RANK, TO_CHILDREN, TO_PARENT, Bounds
 from rulee_garvis.engine.mining.itemsets import LONGEST_ITEMSET, bounds_of
 from rulee_garvis.engine.mining.limits import Allowance, enlarged
-from rulee_garvis.engine.mining.machine import step
 from rulee_garvis.engine.mining.settings import MiningSettings
 from rulee_garvis.engine.mining.targets import MAY_LEFT, MAY_RIGHT, MEETS_LEFT, MEETS_RIGHT
 from rulee_garvis.engine.progress import Progress

@@ -11,7 +11,7 @@ import numpy as np
 from numpy import uint64
 
 from rulee_garvis.engine.arrays import FloatArray, IntArray, WordArray
-from rulee_garvis.engine.compiled import kernel, popcount
+from rulee_garvis.engine.compiled import kernel, lowest_bit, popcount
 
 TILE_COLUMNS = 512  # with a block's words, 768 KB of bitsets: they stay in a core's cache
 WORDS_PER_STEP = 6  # about this many words are compared in the time of one step along a list
@@ -60,7 +60,7 @@ def _list_columns(column_bits: WordArray, cursors: IntArray, columns: IntArray) 
         for word in range(column_bits.shape[1]):
             left = column_bits[column, word]
             while left:
-                bit = 64 * word + popcount(~left & (left - uint64(1)))
+                bit = 64 * word + lowest_bit(left)
                 left &= left - uint64(1)
                 if len(columns):
                     columns[cursors[bit]] = column
@@ -75,7 +75,7 @@ def _add_by_list(
         for word in range(len(shifts)):
             left = row_bits[row, word]
             while left:
-                bit, weight = 64 * word + popcount(~left & (left - uint64(1))), np.float32(1 << shifts[word])
+                bit, weight = 64 * word + lowest_bit(left), np.float32(1 << shifts[word])
                 left &= left - uint64(1)
                 # Unsigned indices spare Numba its check for negative ones.
                 place, stop = uint64(offsets[bit]), uint64(offsets[bit + 1])
