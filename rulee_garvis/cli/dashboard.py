@@ -39,15 +39,10 @@ def start(
     **given: Any,
 ) -> None:
     """Turn thousands of association rules into the few worth acting on. By default, open the dashboard."""
+    limits = LIMITS.pick(given)
     if context.invoked_subcommand is None:
-        _serve(None, None, port, host, home, no_browser, share, public_url, LIMITS.pick(given))
-    elif LIMITS.pick(given) or (port, host, no_browser, share, public_url) != (
-        None,
-        LOOPBACK,
-        False,
-        False,
-        "",
-    ):
+        _serve(None, None, port, host, home, no_browser, share, public_url, limits)
+    elif limits or (port, host, no_browser, share, public_url) != (None, LOOPBACK, False, False, ""):
         raise InputError(f"Put the options after the command: rulee-garvis {context.invoked_subcommand} …")
 
 

@@ -178,8 +178,12 @@ def _drop_margins(kept: BoolArray, columns: list[Column], head: Head, findings: 
         margin = label == "All" == (head.headings or [""])[-1]  # as pandas calls its totals
         if not (is_footer([label, *rest]) or stray or margin) or len(kept) - last > _MOST_TITLE_ROWS:
             return
-        findings.notes.append(f"The row {some([label])} at the foot is not data, and was skipped.")
+        note_footer(label, findings)
         kept[last] = False
+
+
+def note_footer(label: str, findings: Findings) -> None:
+    findings.notes.append(f"The row {some([label])} at the foot is not data, and was skipped.")
 
 
 def is_footer(filled: Row) -> bool:

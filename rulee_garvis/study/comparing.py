@@ -27,11 +27,11 @@ from rulee_garvis.engine.progress import Progress
 from rulee_garvis.formats import ReadOptions
 from rulee_garvis.formats.rules import is_rule_file, write_rules
 from rulee_garvis.study import correcting, packing, preparing
-from rulee_garvis.study.agreement import verdicts
 from rulee_garvis.study.columns import Excerpt
 from rulee_garvis.study.contents import Contents, Recipe
 from rulee_garvis.study.desk import Desk
 from rulee_garvis.study.file import DamagedError, StudyFile, is_study_file
+from rulee_garvis.study.findings import Findings
 from rulee_garvis.study.jobs import Job
 from rulee_garvis.study.memo import Memo
 from rulee_garvis.study.scope import Scope
@@ -239,11 +239,7 @@ def cautions(desk: Desk, second: Second) -> list[str]:
 
 def rules_of(desk: Desk, base: Base) -> Excerpt:
     """The interesting rules are those of any reviewer, as in Results."""
-    if base == "focus":
-        return desk.excerpt(Scope())
-    ledger = desk.study.ledger
-    said = verdicts(ledger, ledger.reviewers)
-    return desk.loose([key for key in said if any(one.interesting for one in said[key].values())])
+    return desk.excerpt(Scope()) if base == "focus" else desk.loose(Findings.of(desk.study).backed)
 
 
 def groupings(desk: Desk) -> dict[str, groups.Grouping]:

@@ -52,11 +52,14 @@ class Findings:
         return list(dict.fromkeys(key for key, judgement in every if judgement.settled))
 
     @cached_property
+    def backed(self) -> list[RuleKey]:
+        return [key for key in self.judged if self.backers(key)]
+
+    @cached_property
     def interesting(self) -> Excerpt:
         """First those that the most reviewers marked, and then by lift."""
-        keys = [key for key in self.judged if self.backers(key)]
-        excerpt = self.desk.loose(keys)
-        votes = np.array([len(self.backers(key)) for key in keys])
+        excerpt = self.desk.loose(self.backed)
+        votes = np.array([len(self.backers(key)) for key in self.backed])
         return excerpt.take(ranking(votes, ties=excerpt["lift"]))
 
     def narrowing(self) -> list[Stage]:

@@ -17,7 +17,7 @@ from rulee_garvis.formats.columns import LIST_MARK, Column, Table, group_rows, n
 from rulee_garvis.formats.findings import Findings, some
 from rulee_garvis.formats.options import ReadOptions
 from rulee_garvis.formats.sources import Cells, Source, cells_of_rows
-from rulee_garvis.formats.tables import Head, is_footer, no_rows
+from rulee_garvis.formats.tables import Head, is_footer, no_rows, note_footer
 from rulee_garvis.formats.values import NO_KEY, NO_NAME
 
 BRACKETED = re.compile(r"(?:frozenset\(|c(?=\())?[\[{(](.*?)[\]})]\)?", re.DOTALL)
@@ -142,5 +142,5 @@ def _without_footer(cells: Cells, findings: Findings) -> Cells:
     texts = list(filter(None, values.cells(slice(start, end))))
     if not start or not is_footer(texts) or values.counts[values.code_of(texts[0])] > 1:
         return cells
-    findings.notes.append(f"The row {some(texts[:1])} at the foot is not data, and was skipped.")
+    note_footer(texts[0], findings)
     return Cells(lengths[:row], values.take(slice(start)))
