@@ -267,15 +267,14 @@ def test_a_file_that_is_cut_short_or_scrambled_opens_or_is_refused(workspace, st
         path.write_bytes(whole[:size])
         assert_refused(workspace, path, "is damaged")
     used, outcomes = [place for place, byte in enumerate(whole) if byte], []
-    for _ in range(150):
+    for places in [used] * 150 + [range(len(whole))] * 10:  # most of a page is empty, and can take damage
         scrambled = bytearray(whole)
-        scrambled[chance.choice(used)] = chance.randrange(256)
+        scrambled[chance.choice(places)] = chance.randrange(256)
         path.write_bytes(scrambled)
         try:
             outcomes.append(len(Desk(Study(path)).in_focus) if Study(path).contents.rules else "no rules")
         except InputError:
             outcomes.append("refused")
-    assert "refused" in outcomes
-    assert set(outcomes) <= {len(study.contents.rules), "refused"}
+    assert set(outcomes) == {len(study.contents.rules), "refused"}
     path.write_bytes(whole)
     assert shown(Study(path)) == shown(study)
